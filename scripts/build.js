@@ -1,0 +1,16 @@
+// Compiles src/ to dist/, file for file. Types are checked apart, by `npm run typecheck`.
+import { chmodSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+await build({
+  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  entryPoints: ['src/**/*.ts'],
+  outdir: 'dist',
+  outbase: 'src',
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
+});
+chmodSync(new URL('../dist/cli/main.js', import.meta.url), 0o755);

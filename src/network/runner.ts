@@ -1,0 +1,21 @@
+import type { Network } from './network.js';
+import type { StoredWeights } from './weights.js';
+
+export interface RuntimeChoice {
+  runtime: 'onnx' | 'tensorflow';
+  device: 'cpu' | 'cuda' | 'webgpu';
+}
+
+/** Row-major values and their shape. */
+export interface Values<Data extends Float32Array | Int32Array = Float32Array | Int32Array> {
+  data: Data;
+  shape: readonly number[];
+}
+
+/** A network with its weights, ready on some runtime and device. */
+export interface NetworkRunner {
+  /** Takes the network's inputs by name. The first axis of every input and output is the batch. */
+  run(inputs: Record<string, Values>): Promise<Record<string, Values<Float32Array>>>;
+}
+
+export type OpenNetwork = (network: Network, weights: StoredWeights) => Promise<NetworkRunner>;
