@@ -1,5 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.{js,ts}'], testTimeout: 60_000, hookTimeout: 180_000, maxWorkers: 2 },
+  test: {
+    globalSetup: 'test/support/shared-broker.ts',
+    include: ['test/**/*.test.{js,ts}'],
+    testTimeout: 60_000,
+    hookTimeout: 180_000,
+    maxWorkers: 2,
+  },
 });
