@@ -31,7 +31,8 @@ export interface EncodedBatch {
 export interface Engine {
   readonly model: ModelInfo;
   readonly workers: number;
-  annotate(reviews: Review[]): Promise<AnnotatedReview[]>;
+  /** A `threshold` replaces the engine's own for this call. */
+  annotate(reviews: Review[], threshold?: number): Promise<AnnotatedReview[]>;
   encode(reviews: Review[], format: 'avro' | 'json'): Promise<EncodedBatch>;
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { isMainThread } from 'node:worker_threads';
 import type * as OnnxRuntime from 'onnxruntime-common';
 import { UserError, messageOf } from '../errors.js';
 
@@ -13,7 +14,7 @@ const PACKAGED_COPY = fileURLToPath(new URL('../../dist/vendor/onnxruntime-node'
  * of the environment, so the main thread must call this before it starts one.
  */
 export function disableTelemetry(): void {
-  process.env.ORT_DISABLE_TELEMETRY = '1';
+  if (isMainThread) process.env.ORT_DISABLE_TELEMETRY = '1';
 }
 
 function locate(): string {
@@ -27,6 +28,11 @@ function locate(): string {
 /** An onnxruntime-node that the user installed, or else the packaged copy. */
 export function loadOnnxRuntime(): typeof OnnxRuntime {
   disableTelemetry();
+  if (process.env.ORT_DISABLE_TELEMETRY !== '1') {
+    throw new UserError(
+      "A worker thread cannot turn off ONNX Runtime's telemetry. Start the process with ORT_DISABLE_TELEMETRY=1.",
+    );
+  }
   try {
     return require(locate()) as typeof OnnxRuntime;
   } catch (error) {

@@ -1,0 +1,62 @@
+import { Piscina } from 'piscina';
+import { disableTelemetry } from '../network/onnx-runtime.js';
+import { defaultWorkers } from './cpu-limit.js';
+import type { Engine, EngineOptions } from './engine.js';
+import { fromReply, unpack, type Reply, type Tasks } from './tasks.js';
+
+/** Always the built file: a worker cannot run TypeScript when the tests import this one from src/. */
+const WORKER = new URL('../../dist/engine/worker.js', import.meta.url).href;
+
+/** V8 lets a heap grow the further between collections the higher its limit is, and its default follows the host's memory. */
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 };
+
+/** Resolves once every worker has loaded the model and run it once. An idle engine does not keep the process alive. */
+export async function startEngine(options: EngineOptions): Promise<Engine> {
+  const { model, runtime, device, threshold, workers = defaultWorkers() } = options;
+  disableTelemetry();
+  const pool = new Piscina({
+    filename: WORKER,
+    workerData: { model, runtime, device, threshold } satisfies EngineOptions,
+    minThreads: workers,
+    maxThreads: workers,
+    concurrentTasksPerWorker: 2,
+    stricterFIFO: true,
+    atomics: 'disabled',
+    recordTiming: false,
+    resourceLimits: HEAP_LIMITS,
+  });
+  // A worker that dies while idle is replaced, and no call is affected.
+  pool.on('error', () => {});
+
+  const pending = new Set<Promise<unknown>>();
+  let closing: Promise<void> | undefined;
+
+  async function run<Name extends keyof Tasks>(name: Name, ...args: Parameters<Tasks[Name]>) {
+    if (closing) throw new Error('The miner has been closed.');
+    const reply = pool.run({ name, args }) as Promise<Reply<Awaited<ReturnType<Tasks[Name]>>>>;
+    pending.add(reply);
+    try {
+      return fromReply(await reply);
+    } finally {
+      pending.delete(reply);
+    }
+  }
+
+  // Ending a thread inside native code can abort the process, so its calls finish first.
+  const close = () => (closing ??= Promise.allSettled(pending).then(() => pool.destroy()));
+
+  try {
+    // The pool gives a task to an idle worker first, so each gets one of these.
+    const [info] = await Promise.all(Array.from({ length: workers }, () => run('describe')));
+    return {
+      model: info!,
+      workers,
+      annotate: (reviews, threshold) => run('annotate', reviews, threshold),
+      encode: async (reviews, format) => unpack(await run('encode', reviews, format)),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
