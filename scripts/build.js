@@ -5,7 +5,8 @@ import { build } from 'esbuild';
 
 await build({
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
-  entryPoints: ['src/**/*.ts'],
+  entryPoints: ['src/**/*.ts', 'src/**/*.html', 'src/**/*.css'],
+  loader: { '.html': 'copy', '.css': 'copy' },
   outdir: 'dist',
   outbase: 'src',
   format: 'esm',

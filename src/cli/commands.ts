@@ -1,3 +1,4 @@
 import type { CommandSpec } from './command.js';
+import { playground } from './playground.js';
 
-export const COMMANDS: CommandSpec[] = [];
+export const COMMANDS: CommandSpec[] = [playground];
