@@ -12,7 +12,7 @@ loading.catch(() => {});
 
 const ENCODERS = {
   json: () => (record: AnnotatedReview) => Buffer.from(JSON.stringify(record) + '\n'),
-  avro: async () => (await import('../records/avro.js')).encodeAvroBody,
+  avro: async () => (await import('../records/annotated-review.js')).encodeAnnotatedReview,
 };
 
 const tasks: Tasks = {
