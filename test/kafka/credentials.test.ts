@@ -1,0 +1,158 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { Kafka, logLevel } from 'kafkajs';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { canRunJars } from '../../scripts/broker/jars.js';
+import { credentialProblem, kafkaCredentials } from '../../src/kafka/credentials.js';
+import { clientCredentialsGrant } from '../../src/kafka/oauth.js';
+import { describeNeeding, onPath } from '../support/needs.js';
+import { PASSWORD, startSecureKafka } from '../support/secure-kafka.js';
+
+/** A token endpoint that knows one client. */
+async function tokenEndpoint(token) {
+  const endpoint = { url: '', requests: [], status: 200 };
+  const server = createServer(async (request, response) => {
+    endpoint.requests.push(await text(request));
+    const known = request.headers.authorization === `Basic ${btoa('client:a%3Ab')}`;
+    response.writeHead(known ? endpoint.status : 401);
+    response.end(JSON.stringify(known ? { access_token: token(), expires_in: 100 } : { error: 'invalid_client' }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return Object.assign(endpoint, { url: `http://127.0.0.1:${server.address().port}/token` });
+}
+
+describe('options that cannot work', () => {
+  const plain = { saslMechanism: 'PLAIN', saslUsername: 'u', saslPassword: 'p' };
+  const oauth = { ...plain, saslMechanism: 'OAUTHBEARER' };
+  it.each([
+    [{ saslUsername: 'u' }, 'needs --sasl-mechanism'],
+    [{ saslMechanism: 'PLAIN' }, 'needs --sasl-username'],
+    [{ ...plain, saslPassword: undefined }, 'exactly one of --sasl-password-file'],
+    [{ ...plain, saslPasswordFile: 'LICENSE' }, 'exactly one of --sasl-password-file'],
+    [{ ...plain, saslPlaintext: true, tls: true }, '--sasl-plaintext turns TLS off'],
+    [{ ...plain, oauthTokenFile: 'LICENSE' }, 'need --sasl-mechanism OAUTHBEARER'],
+    [oauth, 'exactly one of --oauth-token-file'],
+    [{ ...oauth, oauthTokenUrl: 'http://localhost.example.invalid/token' }, 'must start with https://'],
+    [{ ...oauth, oauthTokenFile: 'LICENSE', oauthExtension: ['cluster'] }, 'is not KEY=VALUE'],
+    [{ tlsCertFile: 'LICENSE' }, 'needs both'],
+    [{ tlsCaFile: 'LICENSE' }, '--tls-ca-file holds no PEM certificate'],
+    [{ tlsCaFile: 'absent.pem' }, /Cannot read --tls-ca-file.*absent.pem/],
+  ])('%j', (options, message) => expect(() => kafkaCredentials(options)).toThrow(message));
+});
+
+describe('the client credentials grant', () => {
+  it('shares a token, renews it before it expires, and does not remember an outage', async () => {
+    let issued = 0;
+    const endpoint = await tokenEndpoint(() => `token-${++issued}`);
+    const next = clientCredentialsGrant({ url: endpoint.url, scope: 'a b', username: 'client', password: () => 'a:b' });
+    expect(await Promise.all([next(), next()])).toEqual(['token-1', 'token-1']);
+    expect(endpoint.requests).toEqual(['grant_type=client_credentials&scope=a+b']);
+
+    vi.setSystemTime(Date.now() + 81_000);
+    onTestFinished(() => void vi.useRealTimers());
+    endpoint.status = 503;
+    await expect(next()).rejects.toMatchObject({ retriable: true });
+    endpoint.status = 200;
+    expect(await next()).toBe('token-3');
+  });
+});
+
+describeNeeding('Java, Maven and openssl', canRunJars() && onPath('openssl'))('a secured broker', () => {
+  let kafka;
+  beforeAll(async () => void (kafka = await startSecureKafka()));
+  afterAll(() => kafka?.stop());
+
+  const trust = () => ({ tlsCaFile: kafka.file('ca.crt') });
+  const certificate = (name) => ({ tlsCertFile: kafka.file(`${name}.crt`), tlsKeyFile: kafka.file(`${name}.key`) });
+  const login = (saslMechanism, saslPassword) => ({ saslMechanism, saslUsername: 'client', saslPassword });
+  const bearer = (token) => ({ saslMechanism: 'OAUTHBEARER', oauthTokenFile: kafka.file('token', token) });
+
+  /** 'connected', or the explanation of why not. */
+  async function attempt(address, credentials) {
+    const settings = { brokers: [address], logLevel: logLevel.NOTHING, connectionTimeout: 20_000 };
+    const admin = new Kafka({ ...settings, ...credentials, retry: { retries: 0 } }).admin();
+    try {
+      await admin.connect();
+      await admin.describeCluster();
+      return 'connected';
+    } catch (error) {
+      return credentialProblem(error) ?? `unexplained: ${error.message}`;
+    } finally {
+      await admin.disconnect();
+    }
+  }
+
+  it.each([
+    ['TLS', 'TLS', trust, 'connected'],
+    ['an unknown authority', 'TLS', () => ({ tls: true }), 'Name its authority with --tls-ca-file'],
+    ['another authority', 'TLS', () => ({ tlsCaFile: kafka.file('stranger.crt') }), 'cannot be verified'],
+    ['verification turned off', 'TLS', () => ({ tlsSkipVerify: true }), 'connected'],
+    ['mutual TLS', 'MUTUAL', () => ({ ...trust(), ...certificate('client') }), 'connected'],
+    ['no client certificate', 'MUTUAL', trust, 'refused the client certificate'],
+    ['a stranger', 'MUTUAL', () => ({ ...trust(), ...certificate('stranger') }), 'refused the client certificate'],
+    ['PLAIN', 'SASL', () => ({ ...trust(), ...login('PLAIN', PASSWORD) }), 'connected'],
+    ['SCRAM-SHA-256', 'SASL', () => ({ ...trust(), ...login('SCRAM-SHA-256', 'scram-secret') }), 'connected'],
+    ['SCRAM-SHA-512', 'SASL', () => ({ ...trust(), ...login('SCRAM-SHA-512', 'scram-secret') }), 'connected'],
+    ['a wrong PLAIN password', 'SASL', () => ({ ...trust(), ...login('PLAIN', 'x') }), 'refused the credentials'],
+    ['a wrong SCRAM one', 'SASL', () => ({ ...trust(), ...login('SCRAM-SHA-512', 'x') }), 'refused the credentials'],
+    ['a token', 'SASL', () => ({ ...trust(), ...bearer(kafka.token()), oauthExtension: ['pool=a'] }), 'connected'],
+    ['an expired token', 'SASL', () => ({ ...trust(), ...bearer(kafka.token(-600)) }), 'refused the credentials'],
+    [
+      'a damaged token',
+      'SASL',
+      () => ({ ...trust(), ...bearer(kafka.token().slice(0, -8)) }),
+      'refused the credentials',
+    ],
+    ['a password is not sent in clear unasked', 'CLEAR', () => login('PLAIN', PASSWORD), 'needs --sasl-plaintext'],
+    ['SASL in clear', 'CLEAR', () => ({ ...login('PLAIN', PASSWORD), saslPlaintext: true }), 'connected'],
+    ['another mechanism', 'CLEAR', () => ({ ...login('SCRAM-SHA-256', 'x'), saslPlaintext: true }), 'does not offer'],
+    ['SASL where none is asked', 'TLS', () => ({ ...trust(), ...login('PLAIN', PASSWORD) }), 'does not use SASL'],
+  ])('%s', async (_, listener, options, outcome) => {
+    expect(await attempt(kafka.listeners[listener], kafkaCredentials(options()))).toContain(outcome);
+  });
+
+  it("checks the host name in the broker's certificate", async () => {
+    const address = kafka.listeners.TLS.replace('127.0.0.1', 'localhost');
+    expect(await attempt(address, kafkaCredentials(trust()))).toContain('for another host name');
+  });
+
+  it('opens an encrypted key, and refuses a key that does not fit', async () => {
+    const options = { ...trust(), ...certificate('client'), tlsKeyFile: kafka.file('encrypted.key') };
+    expect(() => kafkaCredentials(options)).toThrow('--tls-key-password-file');
+    expect(() => kafkaCredentials({ ...options, tlsKeyFile: kafka.file('stranger.key') })).toThrow(
+      'must be the PEM key',
+    );
+    const tlsKeyPasswordFile = kafka.file('key-password', 'open-sesame\n');
+    expect(await attempt(kafka.listeners.MUTUAL, kafkaCredentials({ ...options, tlsKeyPasswordFile }))).toBe(
+      'connected',
+    );
+  });
+
+  it('takes up a rotated password, saved with a byte-order mark and a Windows line end', async () => {
+    const saslPasswordFile = kafka.file('password', 'outdated');
+    const credentials = kafkaCredentials({ ...trust(), ...login('PLAIN'), saslPasswordFile });
+    expect(await attempt(kafka.listeners.SASL, credentials)).toContain('refused the credentials');
+    kafka.file('password', `\uFEFF${PASSWORD}\r\n`);
+    expect(await attempt(kafka.listeners.SASL, credentials)).toBe('connected');
+  });
+
+  it('takes up a renewed certificate', async () => {
+    const install = (name) =>
+      ['crt', 'key'].forEach((end) => kafka.file(`live.${end}`, readFileSync(kafka.file(`${name}.${end}`), 'utf8')));
+    install('stranger');
+    const credentials = kafkaCredentials({ ...trust(), ...certificate('live') });
+    install('client');
+    expect(await attempt(kafka.listeners.MUTUAL, credentials)).toBe('connected');
+  });
+
+  it('logs in with a token from an endpoint, and says when the endpoint refuses', async () => {
+    const { url } = await tokenEndpoint(kafka.token);
+    const withSecret = (secret) =>
+      kafkaCredentials({ ...trust(), ...login('OAUTHBEARER', secret), oauthTokenUrl: url });
+    expect(await attempt(kafka.listeners.SASL, withSecret('a:b'))).toBe('connected');
+    expect(await attempt(kafka.listeners.SASL, withSecret('wrong'))).toMatch(/--oauth-token-url.*401/);
+  });
+});
