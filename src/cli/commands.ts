@@ -1,4 +1,5 @@
 import type { CommandSpec } from './command.js';
 import { playground } from './playground.js';
+import { serve } from './serve.js';
 
-export const COMMANDS: CommandSpec[] = [playground];
+export const COMMANDS: CommandSpec[] = [serve, playground];

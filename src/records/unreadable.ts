@@ -12,6 +12,7 @@ export const REASONS = [
   'INVALID_FIELD',
   'TEXT_TOO_LONG',
   'OUTPUT_TOO_LARGE',
+  'MISSING_KEY',
 ] as const;
 export type Reason = (typeof REASONS)[number];
 

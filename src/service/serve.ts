@@ -1,0 +1,59 @@
+import { createRequire } from 'node:module';
+import { openSource, type SourceOptions } from '../kafka/source.js';
+import type { Stream } from '../stream/stream.js';
+import { listen } from './http.js';
+import { createLog } from './log.js';
+import { createMetrics } from './metrics.js';
+import { createService, reportRetries } from './service.js';
+import type { StreamSettings } from './settings.js';
+import { withWiring, type WiringOptions } from './wiring.js';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+/** On top of the drain, time to commit and to join again. */
+const REJOIN_MARGIN_MS = 10_000;
+
+export interface ServeOptions
+  extends WiringOptions, StreamSettings, Pick<SourceOptions, 'from' | 'untilEnd' | 'delivery' | 'sessionTimeoutMs'> {
+  inputTopic: string[];
+  httpHost: string;
+  httpPort: number;
+  logLevel: string;
+}
+
+export async function serve(options: ServeOptions, stop: AbortSignal): Promise<void> {
+  const log = createLog(options.logLevel);
+  const metrics = createMetrics();
+  let stream: Stream | undefined;
+  stop.addEventListener('abort', () => log.info('stopping'));
+
+  // First, so that probes are answered while the model loads.
+  const http = await listen(options.httpHost, options.httpPort, {
+    state: () => (stop.aborted ? 'stopping' : (stream?.state() ?? 'starting')),
+    metrics: () => metrics.render(stream),
+    metricsType: metrics.contentType,
+  });
+  try {
+    await withWiring(options, reportRetries({ log, metrics }), async (wiring) => {
+      const { client, engine, destination } = wiring;
+      const { runtime, device, delivery } = options;
+      const { name: model, version: model_version, checksum } = engine.model;
+      const info = { version, model, model_version, checksum, runtime, device, delivery };
+      metrics.describe(info, options.batchSize);
+
+      const sourceOptions: SourceOptions = {
+        ...options,
+        ...destination,
+        topics: [...new Set(options.inputTopic)],
+        rebalanceTimeoutMs: options.drainTimeoutMs + REJOIN_MARGIN_MS,
+        onReset: (from, to) => log.warn({ ...from, earliest: to }, 'offset out of range; reading from the earliest'),
+      };
+      const source = await openSource(client, sourceOptions, stop);
+      log.info({ ...info, ...destination, workers: engine.workers, httpPort: http.port }, 'started');
+      stream = createService({ ...wiring, source, log, metrics, outputNeedsKey: wiring.outputIsCompacted }, options);
+      await stream.run(stop);
+      log.info('stopped');
+    });
+  } finally {
+    http.close();
+  }
+}
