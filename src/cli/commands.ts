@@ -1,5 +1,6 @@
 import type { CommandSpec } from './command.js';
 import { playground } from './playground.js';
+import { replay } from './replay.js';
 import { serve } from './serve.js';
 
-export const COMMANDS: CommandSpec[] = [serve, playground];
+export const COMMANDS: CommandSpec[] = [serve, replay, playground];

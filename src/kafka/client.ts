@@ -8,7 +8,7 @@ import { kafkaCredentials, type CredentialOptions } from './credentials.js';
 import { createBroker, defaultSocketFactory, type Broker } from './kafkajs.js';
 import { check, metadata } from './requests.js';
 
-const TIMEOUTS = { connectionTimeout: 5_000, requestTimeout: 15_000 };
+const TIMEOUTS = { connectionTimeout: 8_000, requestTimeout: 15_000 };
 const METADATA_AGE_MS = { usual: 30_000, afterFailure: 100 };
 const COORDINATOR_TYPES = { group: 0, transaction: 1 };
 /** Answers that only mean "not yet". */
