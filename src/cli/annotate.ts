@@ -73,7 +73,7 @@ async function* annotated(batches: AsyncIterable<Review[]>, run: FileRun, engine
 
 export const annotate = defineCommand({
   name: 'annotate',
-  summary: 'find the conditions in a file of reviews, without Kafka',
+  summary: 'Find the conditions in a file of reviews, without Kafka',
   example: 'proviso annotate reviews.csv --text-field Body --keep-field Product --output conditions.csv',
   operands: { syntax: '[FILE]', description: 'JSON Lines, JSON, CSV, TSV or text, gzipped or not (default: stdin)' },
   options: {

@@ -1,5 +1,6 @@
 import type { Input } from '../records/files/input.js';
 import { readReviews, type FileOptions } from '../records/files/read-reviews.js';
+import { printable } from '../records/printable.js';
 import type { Review } from '../records/review.js';
 
 /** The exit status when the run finished but some rows were passed over. */
@@ -15,6 +16,7 @@ export interface FileRun {
   /** Counts reviews as finished. */
   advance(count: number): void;
   warn(message: string): void;
+  badRow(message: string): void;
   /** Throws the fault that ended `batches`, if there was one. */
   throwFault(): void;
   /** Call once all is written. Throws that fault, or sums up the bad rows. */
@@ -56,7 +58,7 @@ export function startFileRun(input: Input, options: FileOptions, showProgress: b
 
   function say(message: string): void {
     progress.clear();
-    process.stderr.write(`${message}\n`);
+    process.stderr.write(`${printable(message)}\n`);
   }
   const warn = (message: string) => say(`warning: ${message}`);
   function badRow(message: string): void {
@@ -84,6 +86,7 @@ export function startFileRun(input: Input, options: FileOptions, showProgress: b
     batches: batches(),
     advance: (count) => progress.advance(count),
     warn,
+    badRow,
     throwFault,
     finish() {
       throwFault();
