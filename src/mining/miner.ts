@@ -1,7 +1,7 @@
 import type { OpenNetwork } from '../network/runner.js';
 import type { Sentence } from '../text/sentence.js';
 import type { Kind } from './annotation.js';
-import type { Model } from './model-folder.js';
+import type { ModelParts } from './model-folder.js';
 
 /** Token positions in one sentence, end exclusive. */
 export interface TokenSpan {
@@ -26,4 +26,4 @@ export interface Miner {
 }
 
 /** Builds a system's miner from its model folder. `open` decides the runtime and the device. */
-export type LoadMiner = (model: Model, open: OpenNetwork) => Promise<Miner>;
+export type LoadMiner = (model: ModelParts, open: OpenNetwork) => Promise<Miner>;

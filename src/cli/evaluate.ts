@@ -1,0 +1,58 @@
+import { writeFile } from 'node:fs/promises';
+import { UserError, messageOf } from '../errors.js';
+import { decimal, defineCommand, text, toggle } from './command.js';
+import { MINER_OPTIONS } from './miner-options.js';
+
+const TEXTS_PER_CALL = 1000;
+
+export const evaluate = defineCommand({
+  name: 'evaluate',
+  summary: 'score a model on labelled JSON Lines, by language, kind and topic',
+  example: 'proviso evaluate held-out.jsonl --model my-model',
+  operands: { syntax: '<FILE...>', description: 'labelled JSON Lines' },
+  options: {
+    ...MINER_OPTIONS,
+    detectLanguage: toggle('hide each text\'s "language" from the model'),
+    validationShare: decimal('score only the texts that "train" sets aside with this share', 0.001, 0.5),
+    mistakes: text('FILE', 'write each missed, false or inexact condition here, as JSON Lines'),
+    json: toggle('print the scores as JSON'),
+  },
+  async run(options, files) {
+    const { readCorpus, splitCorpus } = await import('../training/corpus.js');
+    const { compareAll } = await import('../training/evaluation.js');
+    const { formatReport, reportOn } = await import('../training/report.js');
+    const corpus = await readCorpus(files);
+    const texts = options.validationShare ? splitCorpus(corpus, options.validationShare).validation : corpus;
+    const threshold =
+      options.threshold ??
+      (await (await import('../mining/model-folder.js')).readModel(options.model)).manifest.threshold;
+
+    const engine = await (await import('../engine/pool.js')).startEngine({ ...options, threshold: 0 });
+    const reviews = texts.map(({ id, text, language }) => ({
+      id,
+      text,
+      language: options.detectLanguage ? null : language,
+      fields: {},
+      source: null,
+    }));
+    const calls = Array.from({ length: Math.ceil(reviews.length / TEXTS_PER_CALL) }, (_, call) =>
+      engine.annotate(reviews.slice(call * TEXTS_PER_CALL, (call + 1) * TEXTS_PER_CALL)),
+    );
+    const predictions = (await Promise.all(calls).finally(() => engine.close()))
+      .flat()
+      .map(({ conditions }) => conditions);
+
+    const report = reportOn(texts, predictions, threshold);
+    console.log(options.json ? JSON.stringify(report) : formatReport(report));
+    if (options.mistakes === undefined) return;
+    const lines = compareAll(texts, predictions, threshold)
+      .filter(({ isExact }) => !isExact)
+      .map(
+        ({ text: { id, language, text }, expected, found }) =>
+          JSON.stringify({ id, language, text, expected, found }) + '\n',
+      );
+    await writeFile(options.mistakes, lines).catch((error: unknown) =>
+      Promise.reject(new UserError(`--mistakes: ${messageOf(error)}`)),
+    );
+  },
+});

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { basename, resolve } from 'node:path';
+import { UserError } from '../errors.js';
+import { decimal, defineCommand, integer, list, required, text, toggle, withDefault } from './command.js';
+
+export const train = defineCommand({
+  name: 'train',
+  summary: 'train a model on labelled JSON Lines',
+  example: 'proviso train labelled.jsonl --from fast --output my-model',
+  operands: { syntax: '<FILE...>', description: 'labelled JSON Lines' },
+  options: {
+    output: required(text('FOLDER', 'where the model is written')),
+    system: text('NAME', 'what to train (default: fast, or the system of --from)'),
+    from: text('NAME|FOLDER', 'a model to go on from'),
+    modelName: text('NAME', "the name in output records (default: the folder's)"),
+    modelVersion: withDefault(text('VERSION', 'the version in output records'), '1.0.0'),
+    seed: withDefault(integer('the same seed, files and machine give the same model', 0, 2 ** 31 - 1), 1),
+    epochs: integer("passes over the files (default: the system's own)", 1, 10_000),
+    patience: withDefault(integer('stop after this many epochs without gain', 1, 10_000), 6),
+    validationShare: withDefault(
+      decimal('share of the texts kept for early stopping and the threshold', 0.001, 0.5),
+      0.08,
+    ),
+    learningRate: decimal("peak learning rate (default: the system's own)", 1e-8, 1),
+    batchTokens: integer("tokens in a batch (default: the system's own)", 1, 1_000_000),
+    negatives: decimal('share of the sentences without a condition that an epoch draws', 0, 1),
+    softLabels: list('FILE', 'a teacher\'s output, from "proviso annotate --threshold 0", to learn from as well'),
+    softPerEpoch: integer('sentences of --soft-labels in an epoch (default: all)', 0, 1e9),
+    vocabulary: integer('most rows in the embedding table', 500, 1_000_000),
+    encoder: text('NAME|FOLDER', 'accurate: the pretrained encoder, by its Hugging Face name or from a folder'),
+    layers: integer("accurate: keep only this many of the encoder's layers", 1, 100),
+    frozenLayers: integer('accurate: leave the embeddings and this many layers as they are', 0, 100),
+    bfloat16: toggle('multiply large matrices in bfloat16, on a processor that has it'),
+    checkpoint: text('FILE', 'save progress here, and resume from it'),
+  },
+  async run({ output, modelName, modelVersion, checkpoint: file, ...options }, files) {
+    const { readModel, writeModel } = await import('../mining/model-folder.js');
+    const { readCorpus, splitCorpus } = await import('../training/corpus.js');
+    const from = options.from === undefined ? undefined : await readModel(options.from);
+    const system = options.system ?? from?.manifest.system ?? 'fast';
+    if (from && from.manifest.system !== system) {
+      throw new UserError(
+        `--from ${options.from} is a ${from.manifest.system} model, not ${system}. Leave out --system.`,
+      );
+    }
+    const trainer = await (await import('../training/trainers.js')).trainerOf(system);
+    const corpus = splitCorpus(await readCorpus(files), options.validationShare);
+    const softLabels = await readCorpus(options.softLabels);
+
+    const tf = await (await import('../network/tensorflow.js')).loadTensorFlow();
+    if (options.bfloat16) (await import('../training/bfloat16.js')).multiplyInBfloat16(tf);
+    const started = Date.now();
+    const report = (line: string) => console.error(`[${Math.round((Date.now() - started) / 1000)} s] ${line}`);
+    const sizes = { training: corpus.training.length, validation: corpus.validation.length, soft: softLabels.length };
+    report(
+      `training ${system} on ${sizes.training} texts, validating on ${sizes.validation}, with the ${tf.getBackend()} backend`,
+    );
+
+    const run = createHash('sha256')
+      .update(JSON.stringify([options, corpus, sizes]))
+      .digest('hex');
+    const checkpoint = file === undefined ? undefined : { file, run };
+    const { validation, ...parts } = await trainer(tf, corpus, { ...options, from, softLabels, checkpoint, report });
+
+    const { threshold } = validation;
+    const settings = { ...options, from: from?.manifest.checksum, softLabels: undefined };
+    const manifest = { name: modelName ?? basename(resolve(output)), version: modelVersion, system, threshold };
+    await writeModel(output, { ...manifest, training: { settings, texts: sizes, validation } }, parts);
+    report(
+      `wrote ${output}: overlap F1 ${validation.overlap.toFixed(3)} on the validation texts, at threshold ${threshold}`,
+    );
+  },
+});

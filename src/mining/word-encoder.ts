@@ -1,0 +1,61 @@
+import { blockStack, type BlockStack } from '../network/layers.js';
+import { MASK } from '../network/network.js';
+import { perLanguage, type Language } from '../text/language.js';
+import { memoize } from '../text/memo.js';
+import { withoutAccents, WORDS_CACHED, type Word } from '../text/word.js';
+import { maskOf } from './batching.js';
+import type { Encoder } from './encoder.js';
+
+export interface WordEncoderConfig extends BlockStack {
+  type: 'words';
+  /** One feature for each row of the embedding table, space-separated. The first row stands for all others. */
+  features: string;
+  embedding: number;
+}
+
+const FEATURES = 5;
+
+/** Only the stem depends on the language, so a wrongly detected language costs little. */
+export function featuresOf({ form, stem }: Word, language: Language): string[] {
+  const shape = form.replace(/\d/g, '0');
+  const bare = withoutAccents(shape);
+  return [
+    `=${shape}`,
+    `${language}:${withoutAccents(stem)}`,
+    `<${bare.slice(0, 4)}`,
+    `>${bare.slice(-3)}`,
+    `>${shape.slice(-2)}>`,
+  ];
+}
+
+/** The encoder of `fast`: summed feature embeddings under convolutions and a GRU. */
+export function wordEncoder(config: WordEncoderConfig): Encoder {
+  const rows = new Map<string, number>();
+  config.features.split(' ').forEach((feature, row) => rows.set(feature, row));
+  const rowsOf = perLanguage((language) =>
+    memoize(WORDS_CACHED, (word: Word) => featuresOf(word, language).map((feature) => rows.get(feature) ?? 0)),
+  );
+  return {
+    inputs: { features: { type: 'int32', shape: ['batch', 'time', FEATURES] }, mask: MASK },
+    width: config.width,
+    sameSize: false,
+    sizeOf: ({ tokens }) => tokens.length,
+    encode(ops, { features, mask }) {
+      const embedded = ops.dropout(ops.embed(features!, 'words', rows.size, config.embedding), config.dropout);
+      const projected =
+        config.embedding === config.width ? embedded : ops.dense(embedded, 'words.projection', config.width);
+      return blockStack(ops, projected, mask!, 'words', config);
+    },
+    prepare(sentences) {
+      const mask = maskOf(sentences.map(({ tokens }) => tokens.length));
+      const time = mask.shape[1]!;
+      const data = new Int32Array(sentences.length * time * FEATURES);
+      sentences.forEach(({ tokens, language }, row) => {
+        const lookUp = rowsOf[language];
+        let at = row * time * FEATURES;
+        for (const { word } of tokens) for (const feature of lookUp(word)) data[at++] = feature;
+      });
+      return { features: { data, shape: [sentences.length, time, FEATURES] }, mask };
+    },
+  };
+}

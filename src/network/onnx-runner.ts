@@ -1,0 +1,35 @@
+import { UserError, messageOf } from '../errors.js';
+import { toOnnx } from './onnx-ops.js';
+import { loadOnnxRuntime } from './onnx-runtime.js';
+import type { OpenNetwork, RuntimeChoice, Values } from './runner.js';
+
+export function openOnnx(device: RuntimeChoice['device'], options = { integer: device === 'cpu' }): OpenNetwork {
+  return async (network, weights) => {
+    const { InferenceSession, Tensor } = loadOnnxRuntime();
+    const session = await InferenceSession.create(toOnnx(network, weights, options), {
+      executionProviders: [device],
+      intraOpNumThreads: 1,
+      interOpNumThreads: 1,
+      // Shapes change with every batch, so there is no pattern to remember.
+      enableMemPattern: false,
+      logSeverityLevel: 3,
+      // Without this, 8-bit products overflow on processors that have AVX2 but not VNNI.
+      extra: { session: { x64quantprecision: '1' } },
+    }).catch((error: unknown) => {
+      throw device === 'cpu'
+        ? error
+        : new UserError(`--device ${device} is not available: ${messageOf(error).split('\n')[0]}`);
+    });
+    return {
+      async run(inputs) {
+        const feeds = Object.entries(inputs).map(([name, { data, shape }]) => {
+          return [name, data instanceof Int32Array ? new Tensor(data, shape) : new Tensor(data, shape)] as const;
+        });
+        const outputs = Object.entries(await session.run(Object.fromEntries(feeds)));
+        return Object.fromEntries(
+          outputs.map(([name, { data, dims }]) => [name, { data, shape: dims } as Values<Float32Array>]),
+        );
+      },
+    };
+  };
+}

@@ -1,0 +1,85 @@
+import { batchesBySize } from '../mining/batching.js';
+import { calibrated, UNCALIBRATED } from '../mining/calibration.js';
+import { encoderOf, loadRanker, type RankerConfig } from '../mining/ranker.js';
+import { openNetwork } from '../network/open.js';
+import { dequantize, type StoredWeights } from '../network/weights.js';
+import { toSentences, type LabelledSentence } from './corpus.js';
+import { compareAll, predict } from './evaluation.js';
+import { fit, type Objective } from './loop.js';
+import { seededRandom, shuffled, type Random } from './random.js';
+import type { Recipe } from './ranker-recipes.js';
+import { rankerLoss } from './span-loss.js';
+import type { Trainer, TrainSettings } from './trainer.js';
+import { bestThreshold, fitCalibration } from './tuning.js';
+import { withTypingNoise } from './typing-noise.js';
+
+/** The chance that a word feature is hidden, which teaches the encoder to read words it does not know. */
+const FEATURE_DROPOUT = Number(process.env.XF ?? 0.15);
+/** A trained model goes on at this share of the learning rate. */
+const FINE_TUNING = 0.3;
+const FEWEST_BATCHES = 8;
+
+/** An epoch has every labelled sentence and the next share of the soft ones, less some without a condition. */
+function epochSampler(labelled: LabelledSentence[], soft: LabelledSentence[], settings: TrainSettings) {
+  const { negatives = 1, softPerEpoch = soft.length } = settings;
+  const order = shuffled(soft, seededRandom(settings.seed));
+  const count = Math.min(softPerEpoch, soft.length);
+  return (epoch: number, random: Random) => {
+    const drawn = Array.from({ length: count }, (_, at) => order[(epoch * count + at) % order.length]!);
+    const kept = [...labelled, ...drawn].filter(({ conditions }) => conditions.length > 0 || random() < negatives);
+    return shuffled(kept, random).map((sentence) => (process.env.XN ? sentence : withTypingNoise(sentence, random)));
+  };
+}
+
+export function rankerTrainer(recipe: Recipe): Trainer {
+  return async (tf, { training, validation }, settings) => {
+    const labelled = training.flatMap(toSentences);
+    const soft = (settings.softLabels ?? []).flatMap(toSentences);
+    const base = settings.from?.config as RankerConfig | undefined;
+    // Labelled sentences count thrice in the vocabulary: they are the best guide to what the model will read.
+    const { weights, ...network } = base
+      ? { ...base, weights: dequantize(settings.from!.weights) }
+      : await recipe.create([...labelled, ...(soft.length ? [labelled, labelled, soft].flat() : [])], settings);
+    const labels = [...labelled, ...soft].flatMap(({ conditions }) => conditions);
+    const describes = {
+      kind: base?.describes.kind || labels.some(({ kind }) => kind),
+      consequent: base?.describes.consequent || labels.some(({ consequent }) => consequent),
+    };
+    const config: RankerConfig = { ...network, calibration: UNCALIBRATED, describes };
+
+    const encoder = await encoderOf(config.encoder);
+    const lossOf = rankerLoss(tf, encoder, config.head);
+    const sample = epochSampler(labelled, soft, settings);
+    const rate = settings.learningRate ?? recipe.learningRate * (base ? FINE_TUNING : 1);
+    const predictWith = async (stored: StoredWeights) =>
+      predict(
+        await loadRanker({ config, weights: stored }, openNetwork({ runtime: 'onnx', device: 'cpu' })),
+        validation,
+      );
+
+    const objective: Objective<LabelledSentence[]> = {
+      weights,
+      batches(epoch, random) {
+        const sentences = sample(epoch, random);
+        const total = sentences.reduce((sum, sentence) => sum + encoder.sizeOf(sentence), 0);
+        const positions = settings.batchTokens ?? Math.min(recipe.batchTokens, total / FEWEST_BATCHES);
+        return shuffled(batchesBySize(sentences, encoder.sizeOf, { positions }), random);
+      },
+      loss(ops, batch, random) {
+        const inputs = encoder.prepare(batch);
+        inputs.features?.data.forEach((_, at, features) => random() < FEATURE_DROPOUT && (features[at] = 0));
+        return lossOf(ops, batch, inputs);
+      },
+      rateOf: (name) => rate * recipe.paceOf(name, config, settings),
+      validate: async (stored) => bestThreshold(validation, await predictWith(stored)).overlap,
+    };
+    const best = await fit(tf, objective, { ...settings, epochs: settings.epochs ?? recipe.epochs });
+
+    const raw = await predictWith(best);
+    const calibration = fitCalibration(compareAll(validation, raw));
+    const scored = raw.map((found) =>
+      found.map((condition) => ({ ...condition, score: calibrated(condition.score, calibration) })),
+    );
+    return { config: { ...config, calibration }, weights: best, validation: bestThreshold(validation, scored) };
+  };
+}
