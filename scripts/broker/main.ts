@@ -3,7 +3,7 @@ import { messageOf } from '../../src/errors.js';
 import { startBroker } from './broker.js';
 import { createTopics } from './topics.js';
 
-const TOPICS = ['reviews', 'conditions', 'dead-letters'];
+const TOPICS = ['reviews', 'conditions', 'conditions-dead-letters'];
 const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 
 try {

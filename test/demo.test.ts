@@ -1,0 +1,29 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { expect, it } from 'vitest';
+import { describeWithKafka } from './support/kafka.js';
+
+async function demo(env = {}) {
+  const options = { env: { ...process.env, ...env } };
+  const { stdout } = await promisify(execFile)(process.execPath, ['--import', 'tsx', 'scripts/demo.ts'], options);
+  for (const condition of [
+    'when used indoors',
+    'Si viajas con niños',
+    'quand le bac est plein',
+    'Quando piove forte',
+  ]) {
+    expect(stdout).toContain(`[${condition}]`);
+  }
+  expect(stdout).toContain('12 reviews in, 12 Avro records out');
+  return stdout;
+}
+
+describeWithKafka('the demo', () => {
+  it('prints conditions in four languages from a real broker, whatever the environment sets', async () => {
+    expect(await demo({ PROVISO_TLS: 'true' })).toContain('$ proviso serve');
+  }, 180_000);
+});
+
+it('the demo says what to install, and runs in memory, without Docker or Java', async () => {
+  expect(await demo({ PATH: '', PROVISO_LOCAL_KAFKA: 'jars' })).toContain('install Docker, or Java 17');
+});
