@@ -2,12 +2,23 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { Kafka, logLevel } from 'kafkajs';
+import {
+  AclOperationTypes,
+  AclPermissionTypes,
+  AclResourceTypes,
+  Kafka,
+  logLevel,
+  ResourcePatternTypes,
+} from 'kafkajs';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { canRunJars } from '../../scripts/broker/jars.js';
+import { createTopics, withAdmin } from '../../scripts/broker/topics.js';
+import { variableOf } from '../../src/cli/command.js';
 import { credentialProblem, kafkaCredentials } from '../../src/kafka/credentials.js';
 import { clientCredentialsGrant } from '../../src/kafka/oauth.js';
+import { uniqueName } from '../support/kafka.js';
 import { describeNeeding, onPath } from '../support/needs.js';
+import { REVIEW, startProviso, topicsAt } from '../support/proviso-process.js';
 import { PASSWORD, startSecureKafka } from '../support/secure-kafka.js';
 
 /** A token endpoint that knows one client. */
@@ -154,5 +165,80 @@ describeNeeding('Java, Maven and openssl', canRunJars() && onPath('openssl'))('a
       kafkaCredentials({ ...trust(), ...login('OAUTHBEARER', secret), oauthTokenUrl: url });
     expect(await attempt(kafka.listeners.SASL, withSecret('a:b'))).toBe('connected');
     expect(await attempt(kafka.listeners.SASL, withSecret('wrong'))).toMatch(/--oauth-token-url.*401/);
+  });
+
+  describe('through `proviso serve`', () => {
+    /** Runs a command on new topics that hold a review and a broken record. */
+    async function bench(listener, options) {
+      const group = uniqueName('secure');
+      const [inputTopic, outputTopic, deadLetterTopic] = ['in', 'out', 'dead'].map((name) => `${group}-${name}`);
+      const names = { group, inputTopic, outputTopic, deadLetterTopic };
+      await createTopics(kafka.brokers, [inputTopic, outputTopic, deadLetterTopic]);
+      const topics = topicsAt(kafka.brokers);
+      await topics.write(inputTopic, [JSON.stringify(REVIEW), JSON.stringify({ id: 'r2', body: REVIEW.text })]);
+      const settings = { ...options, ...names, brokers: kafka.listeners[listener], httpPort: 0, workers: 1 };
+      const env = Object.fromEntries(Object.entries(settings).map(([key, value]) => [variableOf(key), String(value)]));
+      async function run(...args) {
+        const command = startProviso(args, { ...env, PROVISO_UNTIL_END: 'true' });
+        return { status: await command.exited, log: command.log() };
+      }
+      return { names, run, ids: async () => (await topics.annotated(outputTopic)).map(({ id }) => id) };
+    }
+
+    it.each([
+      ['mutual TLS', 'MUTUAL', () => ({ ...trust(), ...certificate('client') })],
+      ['PLAIN', 'SASL', () => ({ ...trust(), ...login('plain', PASSWORD) })],
+      ['a token', 'SASL', () => ({ ...trust(), ...bearer(kafka.token()) })],
+    ])('annotates with %s and logs no secret', async (_, listener, options) => {
+      const { run, ids } = await bench(listener, options());
+      const { status, log } = await run('serve', '--log-level=debug');
+      expect(status, log).toBe(0);
+      expect(await ids()).toEqual(['r1']);
+      expect(log).not.toMatch(/correct-horse|eyJ|PRIVATE KEY/);
+    });
+
+    it.each([
+      [
+        'a wrong password',
+        'SASL',
+        () => ({ ...trust(), ...login('SCRAM-SHA-256', 'wrong') }),
+        'refused the credentials',
+      ],
+      ['an expired token', 'SASL', () => ({ ...trust(), ...bearer(kafka.token(-600)) }), 'refused the credentials'],
+      ['an unknown authority', 'TLS', () => ({ tls: true }), '--tls-ca-file'],
+      ['no client certificate', 'MUTUAL', trust, '--tls-cert-file'],
+      ['no login', 'SASL', trust, 'SASL'],
+    ])('exits with one line on %s', async (_, listener, options, cause) => {
+      const { status, log } = await (await bench(listener, options())).run('serve');
+      expect(status).toBe(1);
+      expect(log.trim().split('\n')).toEqual([expect.stringContaining(cause)]);
+    });
+
+    it('needs no more than the ACLs in the manual', async () => {
+      const user = { ...trust(), ...login('SCRAM-SHA-512', 'scram-secret'), saslUsername: 'limited' };
+      const { names, run, ids } = await bench('SASL', user);
+      expect(await run('serve')).toEqual({ status: 1, log: expect.stringContaining('is denied') });
+
+      const rows = readFileSync('docs/operations.md', 'utf8').matchAll(
+        /^\| (Topic|Group|TransactionalId) +\| `(\S+)`(, prefixed)? +\| (\w+) /gm,
+      );
+      const acl = [...rows].map(([, type, name, prefixed, operation]) => ({
+        resourceType: AclResourceTypes[type.replace('Id', '_Id').toUpperCase()],
+        resourceName: name
+          .replace(/^proviso/, names.group)
+          .replace(/^reviews$/, names.inputTopic)
+          .replace(/^conditions$/, names.outputTopic)
+          .replace(/^conditions-dead-letters$/, names.deadLetterTopic),
+        resourcePatternType: prefixed ? ResourcePatternTypes.PREFIXED : ResourcePatternTypes.LITERAL,
+        operation: AclOperationTypes[operation.replace('Configs', '_Configs').toUpperCase()],
+        permissionType: AclPermissionTypes.ALLOW,
+        principal: 'User:limited',
+        host: '*',
+      }));
+      await withAdmin(kafka.brokers, (admin) => admin.createAcls({ acl }));
+      expect(await run('serve', '--delivery=exactly-once')).toMatchObject({ status: 0 });
+      expect(await run('replay', '--text-field=body')).toMatchObject({ status: 0 });
+      expect(await ids()).toEqual(['r1', 'r2']);
+    });
   });
 });
