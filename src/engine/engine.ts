@@ -1,5 +1,5 @@
 import type { ModelInfo } from '../mining/annotation.js';
-import type { RuntimeChoice } from '../network/runner.js';
+import type { Precision, RuntimeChoice } from '../network/runner.js';
 import type { AnnotatedReview, Review } from '../records/review.js';
 
 export interface EngineOptions extends RuntimeChoice {
@@ -31,6 +31,8 @@ export interface EncodedBatch {
 export interface Engine {
   readonly model: ModelInfo;
   readonly workers: number;
+  /** What the GPU computes in, if one is used. */
+  readonly gpuPrecision?: Precision | undefined;
   /** A `threshold` replaces the engine's own for this call. */
   annotate(reviews: Review[], threshold?: number): Promise<AnnotatedReview[]>;
   encode(reviews: Review[], format: 'avro' | 'json'): Promise<EncodedBatch>;

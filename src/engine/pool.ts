@@ -2,6 +2,7 @@ import { Piscina } from 'piscina';
 import { disableTelemetry } from '../network/onnx-runtime.js';
 import { defaultWorkers } from './cpu-limit.js';
 import type { Engine, EngineOptions } from './engine.js';
+import { gpuThread } from './gpu-link.js';
 import { fromReply, unpack, type Reply, type Tasks } from './tasks.js';
 
 /** Always the built file: a worker cannot run TypeScript when the tests import this one from src/. */
@@ -14,9 +15,15 @@ const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 
 export async function startEngine(options: EngineOptions): Promise<Engine> {
   const { model, runtime, device, threshold, workers = defaultWorkers() } = options;
   disableTelemetry();
+  // TensorFlow takes any GPU that it can see.
+  if (runtime === 'tensorflow' && device === 'cpu') process.env.CUDA_VISIBLE_DEVICES = '-1';
+  const workerData: EngineOptions = { model, runtime, device, threshold };
+  const gpu = gpuThread(workerData);
   const pool = new Piscina({
     filename: WORKER,
-    workerData: { model, runtime, device, threshold } satisfies EngineOptions,
+    workerData,
+    // The host program's flags, such as --input-type or a loader, are not meant for these threads.
+    execArgv: [],
     minThreads: workers,
     maxThreads: workers,
     concurrentTasksPerWorker: 2,
@@ -27,6 +34,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   });
   // A worker that dies while idle is replaced, and no call is affected.
   pool.on('error', () => {});
+  pool.on('message', gpu.connect);
 
   const pending = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
@@ -43,7 +51,10 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   }
 
   // Ending a thread inside native code can abort the process, so its calls finish first.
-  const close = () => (closing ??= Promise.allSettled(pending).then(() => pool.destroy()));
+  const close = () =>
+    (closing ??= Promise.allSettled(pending)
+      .then(() => pool.destroy())
+      .then(() => gpu.close()));
 
   try {
     // The pool gives a task to an idle worker first, so each gets one of these.
@@ -51,6 +62,9 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     return {
       model: info!,
       workers,
+      get gpuPrecision() {
+        return gpu.precision;
+      },
       annotate: (reviews, threshold) => run('annotate', reviews, threshold),
       encode: async (reviews, format) => unpack(await run('encode', reviews, format)),
       close,

@@ -3,10 +3,12 @@ import { openNetwork } from '../network/open.js';
 import type { AnnotatedReview } from '../records/review.js';
 import { loadAnnotator } from './annotator.js';
 import type { EngineOptions } from './engine.js';
+import { openOnGpuThread } from './gpu-link.js';
 import { pack, toReply, type Task, type Tasks } from './tasks.js';
 
 const options = Piscina.workerData as EngineOptions;
-const loading = (async () => loadAnnotator(options, openNetwork(options)))();
+const onCpu = options.device === 'cpu';
+const loading = loadAnnotator(options, onCpu ? openNetwork(options) : openOnGpuThread());
 // Each task reports a failure to load.
 loading.catch(() => {});
 
@@ -49,6 +51,8 @@ let previous: Promise<unknown> = Promise.resolve();
 
 /** The next task waits here, not in the pool, so that the worker goes on while the main thread is busy. */
 export default function performInTurn(task: Task): Promise<unknown> {
+  // Beside a GPU, one task is prepared while the other's batches run.
+  if (!onCpu) return perform(task);
   const result = previous.then(() => perform(task));
   previous = result.catch(() => {});
   return result;

@@ -1,4 +1,4 @@
-import type { Values } from '../network/runner.js';
+import type { NetworkRunner, Values } from '../network/runner.js';
 
 export interface BatchLimits {
   /** The most positions in a batch, padding included. One longer item is a batch of its own. */
@@ -25,6 +25,19 @@ export function batchesBySize<Item>(
     }
   });
   return batches;
+}
+
+/** Calls `run` for each batch, with as many under way at once as the runner wants. */
+export async function runBatches<Batch>(
+  { overlap = 1 }: NetworkRunner,
+  batches: Batch[],
+  run: (batch: Batch) => Promise<void>,
+): Promise<void> {
+  const queue = batches.values();
+  const lane = async () => {
+    for (const batch of queue) await run(batch);
+  };
+  await Promise.all(Array.from({ length: overlap }, lane));
 }
 
 export function maskOf(lengths: number[], time = Math.max(...lengths)): Values<Float32Array> {

@@ -1,6 +1,6 @@
 import type { NetworkRunner } from '../network/runner.js';
 import type { Sentence } from '../text/sentence.js';
-import { batchesBySize } from './batching.js';
+import { batchesBySize, runBatches } from './batching.js';
 import { calibrated, sigmoid, type Calibration } from './calibration.js';
 import type { Encoder } from './encoder.js';
 import type { Candidate, LoadMiner } from './miner.js';
@@ -92,16 +92,16 @@ export const loadRanker: LoadMiner = async (model, open) => {
     async mine(sentences, threshold) {
       const limits = { positions: CPU_BATCH, sameSize: encoder.sameSize };
       const starts = new Array<Start[]>(sentences.length);
-      for (const batch of batchesBySize([...sentences.keys()], (at) => encoder.sizeOf(sentences[at]!), limits)) {
+      const batches = batchesBySize([...sentences.keys()], (at) => encoder.sizeOf(sentences[at]!), limits);
+      await runBatches(sentenceRunner, batches, async (batch) => {
         const found = await findStarts(
           batch.map((at) => sentences[at]!),
           threshold,
         );
         batch.forEach((at, row) => (starts[at] = found[row]!));
-      }
-      for (const batch of batchesBySize(starts.flat(), ({ length }) => length, { positions: CPU_BATCH })) {
-        await readSpans(spanRunner, batch, head.states);
-      }
+      });
+      const spanBatches = batchesBySize(starts.flat(), ({ length }) => length, { positions: CPU_BATCH });
+      await runBatches(spanRunner, spanBatches, (batch) => readSpans(spanRunner, batch, head.states));
       return starts.map((own, at) => (own.length ? decodeSpans(own, sentences[at]!.tokens).map(finish) : []));
     },
   };

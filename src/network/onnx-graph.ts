@@ -7,6 +7,7 @@ const { AttributeType } = onnx.AttributeProto;
 
 export const ONNX_TYPES = {
   float32: DataType.FLOAT,
+  float16: DataType.FLOAT16,
   int32: DataType.INT32,
   int8: DataType.INT8,
   uint8: DataType.UINT8,
@@ -33,6 +34,14 @@ export class OnnxGraph {
   readonly #nodes: Onnx.INodeProto[] = [];
   readonly #constants: Onnx.ITensorProto[] = [];
 
+  /** With `half`, the graph computes in float16. */
+  constructor(readonly half = false) {}
+
+  /** Converts to the type that the graph computes in. */
+  toFloat(value: string): string {
+    return this.node('Cast', [value], { to: this.half ? ONNX_TYPES.float16 : ONNX_TYPES.float32 });
+  }
+
   node(
     opType: string,
     input: string[],
@@ -46,7 +55,8 @@ export class OnnxGraph {
   constant(data: Constant, shape: readonly number[] = [data.length]): string {
     const name = `c${this.#constants.length}`;
     this.#constants.push({ name, dims: [...shape], dataType: typeOf(data), rawData: bytesOf(data) });
-    return name;
+    // The runtime folds this cast when it loads the model.
+    return this.half && data instanceof Float32Array ? this.toFloat(name) : name;
   }
 
   scalar(value: number): string {

@@ -5,13 +5,15 @@ import { floatWeight, storedWeight, type StoredWeights } from './weights.js';
 export interface OnnxOptions {
   /** Multiply in 8 bits in the layers that allow it. */
   integer: boolean;
+  /** Compute in float16. Inputs and outputs stay float32. */
+  half?: boolean;
 }
 
 const ACTIVATIONS = { relu: 'Relu', gelu: 'Gelu', tanh: 'Tanh', sigmoid: 'Sigmoid', softmax: 'Softmax' };
 
 function onnxOps(graph: OnnxGraph, weights: StoredWeights, options: OnnxOptions): Ops<string> {
   const operand = (value: string | number) => (typeof value === 'number' ? graph.scalar(value) : value);
-  const toFloat = (x: string) => graph.node('Cast', [x], { to: ONNX_TYPES.float32 });
+  const toFloat = (x: string) => graph.toFloat(x);
   const stored = (name: string, as?: number[]) => {
     const { data, shape } = storedWeight(weights, name);
     return graph.constant(data, as ?? shape);
@@ -97,9 +99,11 @@ function onnxOps(graph: OnnxGraph, weights: StoredWeights, options: OnnxOptions)
 
 /** Writes a network and its weights as an ONNX model. Inputs and outputs keep their names, which must all differ. */
 export function toOnnx(network: Network, weights: StoredWeights, options: OnnxOptions): Uint8Array {
-  const graph = new OnnxGraph();
-  const inputs = Object.fromEntries(Object.keys(network.inputs).map((name) => [name, name]));
+  const graph = new OnnxGraph(options.half);
+  const inputs = Object.fromEntries(
+    Object.entries(network.inputs).map(([name, { type }]) => [name, type === 'float32' ? graph.toFloat(name) : name]),
+  );
   const outputs = network.build(onnxOps(graph, weights, options), inputs);
-  for (const [name, value] of Object.entries(outputs)) graph.node('Identity', [value], {}, name);
+  for (const [name, value] of Object.entries(outputs)) graph.node('Cast', [value], { to: ONNX_TYPES.float32 }, name);
   return graph.encode(network.inputs, Object.keys(outputs));
 }

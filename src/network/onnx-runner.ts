@@ -1,9 +1,12 @@
 import { UserError, messageOf } from '../errors.js';
-import { toOnnx } from './onnx-ops.js';
+import { toOnnx, type OnnxOptions } from './onnx-ops.js';
 import { loadOnnxRuntime } from './onnx-runtime.js';
 import type { OpenNetwork, RuntimeChoice, Values } from './runner.js';
 
-export function openOnnx(device: RuntimeChoice['device'], options = { integer: device === 'cpu' }): OpenNetwork {
+export function openOnnx(
+  device: RuntimeChoice['device'],
+  options: OnnxOptions = { integer: device === 'cpu' },
+): OpenNetwork {
   return async (network, weights) => {
     const { InferenceSession, Tensor } = loadOnnxRuntime();
     const session = await InferenceSession.create(toOnnx(network, weights, options), {
@@ -13,14 +16,19 @@ export function openOnnx(device: RuntimeChoice['device'], options = { integer: d
       // Shapes change with every batch, so there is no pattern to remember.
       enableMemPattern: false,
       logSeverityLevel: 3,
-      // Without this, 8-bit products overflow on processors that have AVX2 but not VNNI.
-      extra: { session: { x64quantprecision: '1' } },
+      extra: {
+        // Without this, 8-bit products overflow on processors that have AVX2 but not VNNI.
+        session: { x64quantprecision: '1' },
+        // On a CPU the fused kernel takes several times as long as the two that it replaces.
+        optimization: device === 'cpu' ? { disable_specified_optimizers: 'SkipLayerNormFusion' } : {},
+      },
     }).catch((error: unknown) => {
       throw device === 'cpu'
         ? error
         : new UserError(`--device ${device} is not available: ${messageOf(error).split('\n')[0]}`);
     });
     return {
+      release: () => session.release(),
       async run(inputs) {
         const feeds = Object.entries(inputs).map(([name, { data, shape }]) => {
           return [name, data instanceof Int32Array ? new Tensor(data, shape) : new Tensor(data, shape)] as const;

@@ -1,5 +1,5 @@
 import { UserError } from '../errors.js';
-import type { OpenNetwork, RuntimeChoice } from './runner.js';
+import type { OpenNetwork, Precision, RuntimeChoice } from './runner.js';
 
 async function tensorflowOn(device: RuntimeChoice['device']): Promise<OpenNetwork> {
   const { findNativeTensorFlow, loadNativeTensorFlow } = await import('./tensorflow.js');
@@ -16,10 +16,12 @@ async function tensorflowOn(device: RuntimeChoice['device']): Promise<OpenNetwor
   return (await import('./tensorflow-runner.js')).openTensorFlow(tf);
 }
 
-/** Loads only the runtime that was chosen. */
-export function openNetwork({ runtime, device }: RuntimeChoice): OpenNetwork {
+/** Loads only the runtime that was chosen. TensorFlow computes in float32 whatever the `precision`. */
+export function openNetwork({ runtime, device }: RuntimeChoice, precision: Precision = 'int8'): OpenNetwork {
+  const options = { integer: precision === 'int8' && device === 'cpu', half: precision === 'float16' };
   return async (network, weights) => {
-    const open = runtime === 'onnx' ? (await import('./onnx-runner.js')).openOnnx(device) : await tensorflowOn(device);
+    const open =
+      runtime === 'onnx' ? (await import('./onnx-runner.js')).openOnnx(device, options) : await tensorflowOn(device);
     return open(network, weights);
   };
 }

@@ -6,6 +6,9 @@ export interface RuntimeChoice {
   device: 'cpu' | 'cuda' | 'webgpu';
 }
 
+/** `int8` is float32 with 8-bit products in the layers that allow them. */
+export type Precision = 'int8' | 'float16' | 'float32';
+
 /** Row-major values and their shape. */
 export interface Values<Data extends Float32Array | Int32Array = Float32Array | Int32Array> {
   data: Data;
@@ -16,6 +19,10 @@ export interface Values<Data extends Float32Array | Int32Array = Float32Array | 
 export interface NetworkRunner {
   /** Takes the network's inputs by name. The first axis of every input and output is the batch. */
   run(inputs: Record<string, Values>): Promise<Record<string, Values<Float32Array>>>;
+  /** How many calls to keep in flight, where that is more than one: a GPU gathers them into larger batches. */
+  readonly overlap?: number;
+  /** Frees the device's memory, which the garbage collector does not see. */
+  release?(): Promise<void>;
 }
 
 export type OpenNetwork = (network: Network, weights: StoredWeights) => Promise<NetworkRunner>;
