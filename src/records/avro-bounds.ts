@@ -88,5 +88,5 @@ export function checkBounds(root: Type, body: Buffer): void {
   }
 
   walk(root, 0);
-  if (position < body.length) throw invalid('has bytes left over, so it was written with another schema');
+  if (position < body.length) throw invalid('has bytes left over that its schema does not explain');
 }

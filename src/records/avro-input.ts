@@ -101,8 +101,13 @@ export function createAvroReader(options: AvroInputOptions): (value: Buffer) => 
       if (!schema) throw unknownSchema(`No --input-schema has the fingerprint ${framed.fingerprint}.`);
       return schema.read(framed.body);
     }
-    if (bare) return bare.read(value);
-    if (framed.framing === 'confluent') throw unknownSchema('The value is registry-framed. Give --schema-registry.');
-    throw new UnreadableRecord('INVALID_AVRO', 'The value has no Avro header.');
+    try {
+      if (bare) return bare.read(value);
+      throw new UnreadableRecord('INVALID_AVRO', 'The value has no Avro header.');
+    } catch (error) {
+      // A bare value may open with a zero byte too, so this is said only of one that does not fit.
+      if (framed.framing !== 'confluent') throw error;
+      throw unknownSchema('The value is damaged, or is registry-framed and needs --schema-registry.');
+    }
   };
 }

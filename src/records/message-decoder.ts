@@ -60,7 +60,7 @@ function createValueReader(options: DecoderOptions): (value: Buffer) => Lookup {
       return (path) => (typeof record === 'string' && path === text ? record : valueAt(record, path));
     } catch (error) {
       if (!(error instanceof UnreadableRecord) || error.reason !== 'INVALID_AVRO') throw error;
-      throw new UnreadableRecord(error.reason, `${error.message} Check --input-format and the schema's source.`);
+      throw new UnreadableRecord(error.reason, `${error.message} Check --input-format.`);
     }
   };
 }

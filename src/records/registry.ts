@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
+import { unescape } from 'node:querystring';
 import { text } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf, UserError } from '../errors.js';
 import { isObject } from './fields.js';
 
@@ -60,18 +62,18 @@ function readOptionFile(path: string | undefined, flag: string): string | undefi
 /** Secret files are read for each request, so that a rotated one takes effect without a restart. */
 function authorization(options: RegistryOptions, url: URL): { authorization?: string } {
   const token = readOptionFile(options.registryTokenFile, '--registry-token-file')?.trim() ?? options.registryToken;
-  const username = options.registryUsername ?? decodeURIComponent(url.username);
+  const username = options.registryUsername ?? unescape(url.username);
   const password =
     readOptionFile(options.registryPasswordFile, '--registry-password-file')?.replace(/\r?\n$/, '') ??
     options.registryPassword ??
-    decodeURIComponent(url.password);
+    unescape(url.password);
   if (token && username) throw new UserError('Give the schema registry a token or a user name, not both.');
   if (password && !username) throw new UserError("The schema registry's password needs --registry-username.");
   if (token) return { authorization: `Bearer ${token}` };
   return username ? { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` } : {};
 }
 
-function parseAnswer(body: string): Record<string, unknown> {
+function parseObject(body: string): Record<string, unknown> {
   try {
     const answer: unknown = JSON.parse(body);
     return isObject(answer) ? answer : {};
@@ -108,7 +110,7 @@ export function openRegistry(options: RegistryOptions): Registry | undefined {
           .on('error', reject)
           .end(schema && JSON.stringify({ schema }));
       });
-      return { status: response.statusCode, answer: parseAnswer(await text(response)) };
+      return { status: response.statusCode, answer: parseObject(await text(response)) };
     } catch (error) {
       if (signal.aborted) throw unavailable(`did not answer within --registry-timeout-ms (${timeout}).`);
       const cause = messageOf(error).trim() || (error as NodeJS.ErrnoException).code;
@@ -131,11 +133,22 @@ export function openRegistry(options: RegistryOptions): Registry | undefined {
   }
 
   const subjectPath = (subject: string) => `/subjects/${encodeURIComponent(subject)}`;
+  const schemaByVersion = (subject: string, version: number) =>
+    call<RegisteredSchema & { id: number }>(`${subjectPath(subject)}/versions/${version}`, 'schema');
+
   return {
     schemaById: (id) => call<RegisteredSchema>(`/schemas/ids/${id}`, 'schema'),
-    schemaByVersion: (subject, version) =>
-      call<RegisteredSchema>(`${subjectPath(subject)}/versions/${version}`, 'schema'),
-    find: async (subject, schema) => (await call<{ id: number }>(subjectPath(subject), 'id', schema))?.id ?? null,
+    schemaByVersion,
+    async find(subject, schema) {
+      const found = await call<{ id: number }>(subjectPath(subject), 'id', schema);
+      if (found) return found.id;
+      // Apicurio looks for the very same text, but whoever registered the file may have minified it.
+      for (const version of (await call<number[]>(`${subjectPath(subject)}/versions`, 'length')) ?? []) {
+        const stored = await schemaByVersion(subject, version);
+        if (stored && isDeepStrictEqual(parseObject(stored.schema), parseObject(schema))) return stored.id;
+      }
+      return null;
+    },
     async register(subject, schema) {
       const registered = await call<{ id: number }>(`${subjectPath(subject)}/versions`, 'id', schema);
       if (!registered) throw unavailable(`did not create the subject ${subject}.`);

@@ -34,6 +34,21 @@ class Decimal extends avro.types.LogicalType {
   }
 }
 
+/** A rating of 4.3 reads as 4.3, not as the 4.300000190734863 that 32 bits hold. */
+class ShortFloat extends avro.types.LogicalType {
+  protected override _fromValue(value: number): number {
+    const roundings = [6, 7, 8].map((digits) => Number(value.toPrecision(digits)));
+    return roundings.find((rounded) => Math.fround(rounded) === value) ?? value;
+  }
+}
+
+const SHORT_FLOAT = new ShortFloat('float', {});
+
+function exactNumbers(schema: avro.Schema): avro.Type | undefined {
+  const name: unknown = typeof schema === 'string' ? schema : (schema as { type?: unknown }).type;
+  return name === 'long' ? BIG_LONG : name === 'float' ? SHORT_FLOAT : undefined;
+}
+
 /** Defaults play no part in reading with the writer's schema, and avsc refuses some that Java lets through. */
 const parseWithoutDefaults = (schema: string) =>
   JSON.parse(schema, (key, value: unknown) => (key === 'default' ? undefined : value)) as avro.Schema;
@@ -47,7 +62,7 @@ function compile(schemas: readonly string[], options: Partial<avro.ForSchemaOpti
 /** `references` define the named types that `schema` uses, each after those that it uses itself. */
 export function compileWriterSchema(schema: string, references: readonly string[] = []): WriterSchema {
   const layout = compile([...references, schema], {});
-  const reader = compile([...references, schema], { registry: { long: BIG_LONG }, logicalTypes: { decimal: Decimal } });
+  const reader = compile([...references, schema], { typeHook: exactNumbers, logicalTypes: { decimal: Decimal } });
   return {
     fingerprint: fingerprintOf(layout),
     read(body) {
