@@ -105,3 +105,10 @@ export function writeSample(folder: string, items: Item[], sentences: number, ex
   writeFileSync(file, WRITERS[extension](taken));
   return { file, records: taken.length, sentences: total };
 }
+
+/** Writes items with their conditions, as training data. */
+export function writeLabelled(folder: string, items: Item[]): string {
+  const file = join(folder, `labelled-${++written}.jsonl`);
+  writeFileSync(file, items.map((item) => JSON.stringify(item) + '\n').join(''));
+  return file;
+}

@@ -1,5 +1,6 @@
 // The parts of the benchmark that need no broker.
-import { writeSample, type Extension, type Item } from './corpus.js';
+import { join } from 'node:path';
+import { writeLabelled, writeSample, type Extension, type Item } from './corpus.js';
 import { inProject, measure, onCores, outputOf, proviso, type CommandLine } from './processes.js';
 import { python } from './python.js';
 import { alternate, fileTrial, median, ratio, sampleOf, spacyModels, type Bench, type Figure } from './trial.js';
@@ -25,11 +26,13 @@ export async function againstSpacy(bench: Bench): Promise<Figure[]> {
   return figures;
 }
 
-export async function againstPyTorch(bench: Bench): Promise<Figure[]> {
-  const { file } = sampleOf(bench, bench.corpus.sentences, 1000);
+/** Alternates a trial of `accurate` with its encoder under PyTorch, on the benchmark's device. */
+export async function againstEncoder(bench: Bench, trial: () => Promise<number>, sentences: number): Promise<Figure[]> {
+  const { file } = sampleOf(bench, bench.corpus.sentences, sentences);
+  const peer = python('encoder.py', inProject('models/accurate'), file, bench.device);
   const [ours, theirs] = await alternate(bench.rounds, [
-    fileTrial(bench, bench.corpus.sentences, 3000, annotate(1, '--model', 'accurate')),
-    async () => Number(await outputOf(onCores(1, python('encoder.py', inProject('models/accurate'), file, 'cpu')))),
+    trial,
+    async () => Number(await outputOf(bench.device === 'cpu' ? onCores(1, peer) : peer)),
   ]);
   const pair = [
     median('annotate, accurate', RATE, ours!),
@@ -37,6 +40,9 @@ export async function againstPyTorch(bench: Bench): Promise<Figure[]> {
   ] as const;
   return [...pair, ratio('accurate against PyTorch', ...pair, { atLeast: 2 })];
 }
+
+export const againstPyTorch = (bench: Bench): Promise<Figure[]> =>
+  againstEncoder(bench, fileTrial(bench, bench.corpus.sentences, 2000, annotate(1, '--model', 'accurate')), 500);
 
 export async function twoWorkers(bench: Bench): Promise<Figure[]> {
   const trials = [2, 1].map((cores) => fileTrial(bench, bench.corpus.reviews, 100_000 * cores, annotate(cores)));
@@ -84,6 +90,16 @@ export async function interfaces(bench: Bench): Promise<Figure[]> {
   trials.set('annotate, --runtime tensorflow', fileTrial(bench, reviews, 8000, annotate(1, '--runtime', 'tensorflow')));
   const results = await alternate(1, [...trials.values()]);
   return [...trials.keys()].map((what, position) => median(what, RATE, results[position]!));
+}
+
+/** Two short runs on Proviso's own output as labels; their difference is the cost of the further epochs. */
+export async function training(bench: Bench): Promise<Figure[]> {
+  const examples = bench.corpus.sentences.slice(0, 3000 * bench.scale);
+  const options = ['--negatives', 1, '--output', join(bench.folder, 'trained')];
+  const train = (epochs: number) =>
+    measure(onCores(1, proviso('train', writeLabelled(bench.folder, examples), '--epochs', epochs, ...options)));
+  const [one, three] = [await train(1), await train(3)];
+  return [{ what: 'train, fast, one core', value: (2 * examples.length) / (three.seconds - one.seconds), unit: RATE }];
 }
 
 export async function growth(bench: Bench): Promise<Figure[]> {

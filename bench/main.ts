@@ -5,7 +5,8 @@ import { join, resolve } from 'node:path';
 import { decimal, defineCommand, integer, list, text, toCommand, withDefault } from '../src/cli/command.js';
 import { MINER_OPTIONS } from '../src/cli/miner-options.js';
 import { readCorpus } from './corpus.js';
-import { againstPyTorch, againstSpacy, firstResult, growth, interfaces, twoWorkers } from './files.js';
+import { againstPyTorch, againstSpacy, firstResult, growth, interfaces, training, twoWorkers } from './files.js';
+import { onGpu } from './gpu.js';
 import { againstPythonConsumer, deliveries, memory, serviceInputs, stopBroker } from './kafka.js';
 import { inProject } from './processes.js';
 import { chartOf, tableOf } from './report.js';
@@ -18,6 +19,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<Figure[]>> = {
   start: firstResult,
   growth,
   interfaces,
+  train: training,
   consumer: againstPythonConsumer,
   delivery: deliveries,
   inputs: serviceInputs,
@@ -39,7 +41,7 @@ const command = toCommand(
       only: list('PART', `some of: ${Object.keys(PARTS).join(', ')}`),
       rounds: withDefault(integer('runs of each comparison', 1, 99), 3),
       scale: withDefault(decimal('multiplies the size of every trial', 0.01, 100), 1),
-      runtime: MINER_OPTIONS.runtime,
+      runtime: { ...MINER_OPTIONS.runtime, description: 'what drives the GPU' },
       device: { ...MINER_OPTIONS.device, description: 'a GPU is compared with the CPU, in place of the other parts' },
       chart: text('FILE', 'where to draw the comparisons, as SVG'),
     },
@@ -57,9 +59,10 @@ const command = toCommand(
 
       const all: Figure[] = [];
       try {
-        for (const name of only.length ? only : Object.keys(PARTS)) {
+        const chosen = Object.entries(PARTS).filter(([name]) => only.length === 0 || only.includes(name));
+        for (const [name, part] of options.device === 'cpu' ? chosen : [[options.device, onGpu] as const]) {
           const started = performance.now();
-          const figures = await PARTS[name]!(bench);
+          const figures = await part(bench);
           console.log(
             `\n## ${name} (${Math.round((performance.now() - started) / 1000)} s)\n\n${await tableOf(figures)}`,
           );

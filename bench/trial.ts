@@ -1,19 +1,17 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeSample, type Corpus, type Extension, type Item, type Sample } from './corpus.js';
+import type { RuntimeChoice } from '../src/network/runner.js';
+import { writeLabelled, writeSample, type Corpus, type Extension, type Item, type Sample } from './corpus.js';
 import { measure, type CommandLine } from './processes.js';
 import { python } from './python.js';
 
 /** What every part of the benchmark is given. */
-export interface Bench {
+export interface Bench extends RuntimeChoice {
   corpus: Corpus;
   /** Deleted at the end. */
   folder: string;
   rounds: number;
   /** Multiplies the size of every trial. */
   scale: number;
-  runtime: string;
-  device: string;
 }
 
 export interface Figure {
@@ -80,8 +78,6 @@ export async function spacyModels({ corpus, folder }: Bench): Promise<string> {
   const examples = corpus.sentences.filter(
     ({ language }) => seen.set(language, (seen.get(language) ?? 0) + 1).get(language)! <= 800,
   );
-  const file = join(folder, 'spacy-training.jsonl');
-  writeFileSync(file, examples.map((example) => JSON.stringify(example) + '\n').join(''));
-  await measure(python('tagger.py', 'train', join(folder, 'spacy'), file));
+  await measure(python('tagger.py', 'train', join(folder, 'spacy'), writeLabelled(folder, examples)));
   return (spacyFolder = join(folder, 'spacy'));
 }

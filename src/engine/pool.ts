@@ -11,12 +11,20 @@ const WORKER = new URL('../../dist/engine/worker.js', import.meta.url).href;
 /** V8 lets a heap grow the further between collections the higher its limit is, and its default follows the host's memory. */
 const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 };
 
+/** TensorFlow reads the process's environment, which a worker cannot change. */
+function configureTensorFlow(device: EngineOptions['device'], workers: number): void {
+  process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+  if (device !== 'cpu') return;
+  // It would take any GPU that it can see, and a thread for each of the host's cores.
+  process.env.CUDA_VISIBLE_DEVICES = '-1';
+  process.env.TF_NUM_INTRAOP_THREADS ??= String(workers);
+}
+
 /** Resolves once every worker has loaded the model and run it once. An idle engine does not keep the process alive. */
 export async function startEngine(options: EngineOptions): Promise<Engine> {
   const { model, runtime, device, threshold, workers = defaultWorkers() } = options;
   disableTelemetry();
-  // TensorFlow takes any GPU that it can see.
-  if (runtime === 'tensorflow' && device === 'cpu') process.env.CUDA_VISIBLE_DEVICES = '-1';
+  if (runtime === 'tensorflow') configureTensorFlow(device, workers);
   const workerData: EngineOptions = { model, runtime, device, threshold };
   const gpu = gpuThread(workerData);
   const pool = new Piscina({
@@ -39,7 +47,10 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   const pending = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
 
-  async function run<Name extends keyof Tasks>(name: Name, ...args: Parameters<Tasks[Name]>) {
+  async function run<Name extends keyof Tasks>(
+    name: Name,
+    ...args: Parameters<Tasks[Name]>
+  ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
     if (closing) throw new Error('The miner has been closed.');
     const reply = pool.run({ name, args }) as Promise<Reply<Awaited<ReturnType<Tasks[Name]>>>>;
     pending.add(reply);
