@@ -11,9 +11,10 @@ import { check, metadata } from './requests.js';
 const TIMEOUTS = { connectionTimeout: 8_000, requestTimeout: 15_000 };
 const METADATA_AGE_MS = { usual: 30_000, afterFailure: 100 };
 const COORDINATOR_TYPES = { group: 0, transaction: 1 };
-/** Answers that only mean "not yet". */
+/** Answers that only mean "not yet". They are reported if they go on for long. */
 const ROUTINE = ['CONCURRENT_TRANSACTIONS', 'UNSTABLE_OFFSET_COMMIT', 'REBALANCE_IN_PROGRESS'];
-const ACL_ADVICE = 'Grant the ACLs in docs/delivery.md.';
+const ROUTINE_MS = 5_000;
+const ACL_ADVICE = 'Grant the ACLs in docs/operations.md.';
 /** Answers that no waiting will change. */
 const ADVICE: Record<string, string | undefined> = {
   TOPIC_AUTHORIZATION_FAILED: `access to a topic is denied. ${ACL_ADVICE}`,
@@ -147,11 +148,16 @@ export function createClient(options: ClientOptions, onRetry: OnRetry = () => {}
     failed(step, error) {
       const type = typeOf(error) ?? '';
       if (ADVICE[type]) throw new UserError(`Kafka refused to ${step}: ${ADVICE[type]}`);
-      if (ROUTINE.includes(type)) return;
       for (const lookup of lookups.values()) lookup.expiry = lookup.since + METADATA_AGE_MS.afterFailure;
       onRetry(step, error);
     },
-    persist: (step, signal, attempt) => persist(attempt, signal, (error) => client.failed(step, error)),
+    persist(step, signal, attempt) {
+      const began = performance.now();
+      return persist(attempt, signal, (error) => {
+        const isRoutine = ROUTINE.includes(typeOf(error) ?? '') && performance.now() - began < ROUTINE_MS;
+        if (!isRoutine) client.failed(step, error);
+      });
+    },
     close() {
       closed = true;
       for (const connection of connections.values()) connection.drop();

@@ -48,7 +48,9 @@ async function reach(client: Client, brokers: string[]): Promise<void> {
   const ask = () => client.anywhere((broker) => Promise.resolve(broker.versions));
   const versions = await briefly(PATIENCE_MS.broker, ask).catch((error: unknown) => {
     const silent = /closed|timed out|ECONNRESET/i.test(messageOf(error));
-    const advice = silent ? 'Check --brokers, and whether it wants TLS or SASL.' : 'Check --brokers.';
+    const advice = silent
+      ? 'Check --brokers; if the listener needs it, set --tls or --sasl-mechanism.'
+      : 'Check --brokers.';
     throw new UserError(
       credentialProblem(error) ?? `Kafka cannot be reached at ${brokers.join(', ')} (${messageOf(error)}). ${advice}`,
     );
@@ -63,11 +65,11 @@ async function find(client: Client, topic: string, option: string): Promise<void
     const problems: Record<string, string> = {
       UNKNOWN_TOPIC_OR_PARTITION: `The topic "${topic}" does not exist. Create it, or correct ${option}.`,
       INVALID_TOPIC_EXCEPTION: `"${topic}" is not a valid name for a topic. Correct ${option}.`,
-      TOPIC_AUTHORIZATION_FAILED: `Access to the topic "${topic}" (${option}) is denied. See the ACLs in docs/delivery.md.`,
+      TOPIC_AUTHORIZATION_FAILED: `Access to the topic "${topic}" (${option}) is denied. See the ACLs in docs/operations.md.`,
     };
     throw new UserError(
       problems[typeOf(error) ?? ''] ??
-        `Kafka would not describe the topic "${topic}" (${messageOf(error)}). Check whether it wants SASL.`,
+        `Kafka would not describe the topic "${topic}" (${messageOf(error)}). If the listener needs a login, set --sasl-mechanism.`,
     );
   });
 }

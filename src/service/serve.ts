@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { UserError } from '../errors.js';
 import { openSource, type SourceOptions } from '../kafka/source.js';
 import type { Stream } from '../stream/stream.js';
 import { listen } from './http.js';
@@ -24,6 +25,7 @@ export async function serve(options: ServeOptions, stop: AbortSignal): Promise<v
   const log = createLog(options.logLevel);
   const metrics = createMetrics();
   let stream: Stream | undefined;
+  let finished = false;
   stop.addEventListener('abort', () => log.info('stopping'));
 
   // First, so that probes are answered while the model loads.
@@ -50,10 +52,14 @@ export async function serve(options: ServeOptions, stop: AbortSignal): Promise<v
       const source = await openSource(client, sourceOptions, stop);
       log.info({ ...info, ...destination, workers: engine.workers, httpPort: http.port }, 'started');
       stream = createService({ ...wiring, source, log, metrics, outputNeedsKey: wiring.outputIsCompacted }, options);
-      await stream.run(stop);
+      finished = await stream.run(stop);
       log.info('stopped');
     });
+  } catch (error) {
+    if (!stop.aborted || error !== stop.reason) throw error;
   } finally {
     http.close();
   }
+  // Whatever runs a backfill takes exit code 0 to mean that it is complete.
+  if (options.untilEnd && !finished) throw new UserError('Stopped before the end. Run it again to go on from here.');
 }

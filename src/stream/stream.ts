@@ -29,8 +29,8 @@ export interface StreamOptions<Out extends Output> {
 }
 
 export interface Stream {
-  /** Resolves after `stop` aborts and the work in hand is delivered, or at the end of a bounded input. */
-  run(stop: AbortSignal): Promise<void>;
+  /** Resolves true at the end of a bounded input, and false once `stop` has aborted and the work in hand is delivered. */
+  run(stop: AbortSignal): Promise<boolean>;
   /** `joining` until it first has a place in the group, and again after losing it; not in an orderly rebalance. */
   state(): 'joining' | 'running' | 'stalled';
   pending(): number;
@@ -104,19 +104,20 @@ export function createStream<Out extends Output>(options: StreamOptions<Out>): S
     }
   }
 
-  async function run(stop: AbortSignal): Promise<void> {
+  async function run(stop: AbortSignal): Promise<boolean> {
     try {
       while (!stop.aborted) {
         const lease = await source.claim(stop).catch(ignoreIf(stop));
-        if (!lease) return;
+        if (!lease) break;
         joined = true;
         observer.claimed(lease.partitions.map(nameOf));
-        if (await work(lease, stop)) return;
+        if (await work(lease, stop)) return true;
         if (!stalled) continue;
         // Members that still work get the partitions, and an orchestrator gets time to act on the failing probe.
         await source.leave();
         await pause(stallTimeoutMs / 4, stop);
       }
+      return false;
     } finally {
       await source.leave();
     }

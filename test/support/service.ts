@@ -99,6 +99,11 @@ export async function kafkaBench({ partitions = 1, input = {}, output = {}, dead
       producer.send(
         messages.map((each) => ({ topic, partition: each.key ? partitionOf(each.key, partitions) : 0, ...each })),
       ),
+    expireBefore: (offset) =>
+      withAdmin(brokers, async (admin) => {
+        await admin.fetchTopicOffsets(inputTopic); // loads the metadata that the next call assumes
+        await admin.deleteTopicRecords({ topic: inputTopic, partitions: [{ partition: 0, offset: String(offset) }] });
+      }),
     async committed() {
       const query = { groupId: destination.group, topics: [inputTopic] };
       const [{ partitions }] = await withAdmin(brokers, (admin) => admin.fetchOffsets(query));
