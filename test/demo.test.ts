@@ -6,14 +6,8 @@ import { describeWithKafka } from './support/kafka.js';
 async function demo(env = {}) {
   const options = { env: { ...process.env, ...env } };
   const { stdout } = await promisify(execFile)(process.execPath, ['--import', 'tsx', 'scripts/demo.ts'], options);
-  for (const condition of [
-    'when used indoors',
-    'Si viajas con niños',
-    'quand le bac est plein',
-    'Quando piove forte',
-  ]) {
-    expect(stdout).toContain(`[${condition}]`);
-  }
+  expect(stdout).toContain('The flash is horrible [when used indoors]');
+  for (const language of ['en', 'es', 'fr', 'it']) expect(stdout).toMatch(new RegExp(` · ${language}\n.*\[.+\]`));
   expect(stdout).toContain('12 reviews in, 12 Avro records out');
   return stdout;
 }

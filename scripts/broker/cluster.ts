@@ -70,8 +70,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   const { nodes: count = 1, formatArguments = [], jvmOptions = QUICK_JVM } = options;
   const java = [...jvmOptions, ...LOGGING, '-cp', await kafkaClassPath(), 'kafka.Kafka'];
   const protocols = Object.entries({ PLAINTEXT: 'PLAINTEXT', CONTROLLER: 'PLAINTEXT', ...options.listeners });
-  const ports = await freePorts(count * protocols.length);
-  if (options.port !== undefined) ports[0] = options.port;
+  const ports = await freePorts(count * protocols.length, options.port);
   const addresses = Array.from({ length: count }, () =>
     Object.fromEntries(protocols.map(([name]) => [name, `127.0.0.1:${ports.shift()}`])),
   );

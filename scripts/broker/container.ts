@@ -5,9 +5,10 @@ import { freePorts } from './processes.js';
 const IMAGE = 'apache/kafka:4.1.0';
 const CLIENT_PORT = 9092;
 
+/** An engine on another host does not count, nor one outside this container: its loopback is not ours. */
 export const dockerAnswers = (): Promise<boolean> =>
   getContainerRuntimeClient().then(
-    () => true,
+    ({ info }) => ['localhost', '127.0.0.1'].includes(info.containerRuntime.host),
     () => false,
   );
 
@@ -22,7 +23,7 @@ class LoopbackContainer extends GenericContainer {
 
 /** One node of Apache Kafka's own image. Testcontainers removes it if this process dies. */
 export async function startContainer(port?: number) {
-  const hostPort = port ?? (await freePorts(1))[0]!;
+  const hostPort = (await freePorts(1, port))[0]!;
   const properties = {
     ...localProperties(1),
     'node.id': 1,

@@ -4,7 +4,12 @@ import { startBroker } from './broker.js';
 import { createTopics } from './topics.js';
 
 const TOPICS = ['reviews', 'conditions', 'conditions-dead-letters'];
-const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+const interrupted = new Promise<unknown>((resolve) => {
+  process.on('SIGINT', resolve).on('SIGTERM', resolve).on('SIGHUP', resolve);
+  // A signal sent to npm alone ends its shell, which does not pass it on.
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && resolve(undefined), 500);
+});
 
 try {
   const broker = await startBroker(Number(process.argv[2] ?? 9092));
@@ -17,6 +22,8 @@ try {
     await broker.stop();
   }
 } catch (error) {
-  console.error(messageOf(error));
+  const taken = messageOf(error).includes('EADDRINUSE');
+  console.error(messageOf(error) + (taken ? '. Choose another port: npm run broker -- 9192' : ''));
   process.exitCode = 1;
 }
+process.exit();

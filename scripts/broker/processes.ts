@@ -4,9 +4,10 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Distinct loopback ports that are free now. */
-export async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+/** Distinct loopback ports that are free now. Rejects if the `first` one, when given, is not. */
+export async function freePorts(count: number, first = 0): Promise<number[]> {
+  const servers = Array.from({ length: count }, (_, index) => createServer().listen(index ? 0 : first, '127.0.0.1'));
+  for (const server of servers) server.unref();
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => (server.address() as AddressInfo).port);
   await Promise.all(servers.map((server) => once(server.close(), 'close')));

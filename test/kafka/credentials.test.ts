@@ -207,7 +207,7 @@ describeNeeding('Java, Maven and openssl', canRunJars() && onPath('openssl'))('a
       ['an expired token', 'SASL', () => ({ ...trust(), ...bearer(kafka.token(-600)) }), 'refused the credentials'],
       ['an unknown authority', 'TLS', () => ({ tls: true }), '--tls-ca-file'],
       ['no client certificate', 'MUTUAL', trust, '--tls-cert-file'],
-      ['no login', 'SASL', trust, 'SASL'],
+      ['no login', 'SASL', trust, '--sasl-mechanism'],
     ])('exits with one line on %s', async (_, listener, options, cause) => {
       const { status, log } = await (await bench(listener, options())).run('serve');
       expect(status).toBe(1);
