@@ -2,16 +2,19 @@ import { createHash } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { UserError } from '../errors.js';
 import { decimal, defineCommand, integer, list, required, text, toggle, withDefault } from './command.js';
+import { BIO_LANGUAGE, isBio, LABEL_FORMAT } from './label-options.js';
 
 export const train = defineCommand({
   name: 'train',
   summary: 'train a model on labelled JSON Lines',
   example: 'proviso train labelled.jsonl --from fast --output my-model',
-  operands: { syntax: '<FILE...>', description: 'labelled JSON Lines' },
+  operands: { syntax: '<FILE...>', description: 'labelled JSON Lines, or BIO files for crf and residual-bilstm' },
   options: {
     output: required(text('FOLDER', 'where the model is written')),
     system: text('NAME', 'what to train (default: fast, or the system of --from)'),
     from: text('NAME|FOLDER', 'a model to go on from'),
+    labelFormat: LABEL_FORMAT,
+    bioLanguage: BIO_LANGUAGE,
     modelName: text('NAME', "the name in output records (default: the folder's)"),
     modelVersion: withDefault(text('VERSION', 'the version in output records'), '1.0.0'),
     seed: withDefault(integer('the same seed, files and machine give the same model', 0, 2 ** 31 - 1), 1),
@@ -27,15 +30,22 @@ export const train = defineCommand({
     softLabels: list('FILE', 'a teacher\'s output, from "proviso annotate --threshold 0", to learn from as well'),
     softPerEpoch: integer('sentences of --soft-labels in an epoch (default: all)', 0, 1e9),
     vocabulary: integer('most rows in the embedding table', 500, 1_000_000),
-    encoder: text('NAME|FOLDER', 'accurate: the pretrained encoder, by its Hugging Face name or from a folder'),
-    layers: integer("accurate: keep only this many of the encoder's layers", 1, 100),
+    encoder: text(
+      'NAME|FOLDER',
+      'accurate, residual-bilstm: the pretrained encoder, by its Hugging Face name or from a folder',
+    ),
+    layers: integer("accurate, residual-bilstm: keep only this many of the encoder's layers", 1, 100),
     frozenLayers: integer('accurate: leave the embeddings and this many layers as they are', 0, 100),
+    units: integer('residual-bilstm: units in each direction of each layer (default: 128)', 1, 4096),
+    trials: integer('crf: pairs of penalties that the random search tries (default: 8)', 1, 1000),
+    paperSettings: toggle('a published system: train as its paper does, rather than as works best'),
+    paperSettings: toggle("a published system: train with its paper's settings, not those that work best"),
     bfloat16: toggle('multiply large matrices in bfloat16, on a processor that has it'),
     checkpoint: text('FILE', 'save progress here, and resume from it'),
   },
-  async run({ output, modelName, modelVersion, checkpoint: file, ...options }, files) {
+  async run({ output, modelName, modelVersion, checkpoint: file, labelFormat, bioLanguage, ...options }, files) {
     const { readModel, writeModel } = await import('../mining/model-folder.js');
-    const { readCorpus, splitCorpus } = await import('../training/corpus.js');
+    const { readCorpus } = await import('../training/corpus.js');
     const from = options.from === undefined ? undefined : await readModel(options.from);
     const system = options.system ?? from?.manifest.system ?? 'fast';
     if (from && from.manifest.system !== system) {
@@ -43,8 +53,9 @@ export const train = defineCommand({
         `--from ${options.from} is a ${from.manifest.system} model, not ${system}. Leave out --system.`,
       );
     }
-    const trainer = await (await import('../training/trainers.js')).trainerOf(system);
-    const corpus = splitCorpus(await readCorpus(files), options.validationShare);
+    const { corpus, learn } = isBio(labelFormat, files)
+      ? await (await import('../training/protest/bio.js')).bioJob(system, files, options.validationShare, bioLanguage)
+      : await (await import('../training/trainers.js')).conditionJob(system, files, options.validationShare);
     const softLabels = await readCorpus(options.softLabels);
 
     const tf = await (await import('../network/tensorflow.js')).loadTensorFlow();
@@ -60,14 +71,16 @@ export const train = defineCommand({
       .update(JSON.stringify([options, corpus, sizes]))
       .digest('hex');
     const checkpoint = file === undefined ? undefined : { file, run };
-    const { validation, ...parts } = await trainer(tf, corpus, { ...options, from, softLabels, checkpoint, report });
+    const { validation, ...parts } = await learn(tf, { ...options, from, softLabels, checkpoint, report });
 
     const { threshold } = validation;
     const settings = { ...options, from: from?.manifest.checksum, softLabels: undefined };
     const manifest = { name: modelName ?? basename(resolve(output)), version: modelVersion, system, threshold };
     await writeModel(output, { ...manifest, training: { settings, texts: sizes, validation } }, parts);
     report(
-      `wrote ${output}: overlap F1 ${validation.overlap.toFixed(3)} on the validation texts, at threshold ${threshold}`,
+      'f1' in validation
+        ? `wrote ${output}: entity F1 ${validation.f1.toFixed(3)} on the validation sentences`
+        : `wrote ${output}: overlap F1 ${validation.overlap.toFixed(3)} on the validation texts, at threshold ${threshold}`,
     );
   },
 });

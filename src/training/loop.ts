@@ -26,6 +26,8 @@ export interface Schedule {
   /** Stop after this many epochs without a better validation score. */
   patience: number;
   seed: number;
+  /** `sgd` is plain gradient descent at a constant rate, with no clipping or decay. */
+  optimizer?: 'adam' | 'sgd';
   checkpoint?: Checkpoint | undefined;
   report: (line: string) => void;
 }
@@ -47,7 +49,7 @@ const SAVE_EVERY_MS = 600_000;
 /** Rises over the first 5% of training, holds until 30%, then falls to nothing. */
 const rateAt = (progress: number) => Math.min(progress / 0.05, 1, (1 - progress) / 0.7);
 
-/** Trains with AdamW and returns the weights of the best epoch. A resumed run ends as an unbroken one would. */
+/** Trains, by default with AdamW, and returns the weights of the best epoch. A resumed run ends as an unbroken one would. */
 export async function fit<Batch>(
   tf: TensorFlow,
   objective: Objective<Batch>,
@@ -79,6 +81,11 @@ export async function fit<Batch>(
     const [step, scale] = [++state.step, Math.min(1, LONGEST_GRADIENT / length)];
     for (const { name, offset, values } of gradients) {
       const { data, shape } = state.weights.get(name)!;
+      if (schedule.optimizer === 'sgd') {
+        const rate = objective.rateOf(name);
+        values.forEach((slope, at) => (data[offset + at]! -= rate * slope));
+        continue;
+      }
       if (!state.moments.has(name))
         state.moments.set(name, { mean: new Float32Array(data.length), square: new Float32Array(data.length) });
       const settings = {

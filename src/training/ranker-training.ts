@@ -1,16 +1,16 @@
 import { batchesBySize } from '../mining/batching.js';
-import { calibrated, UNCALIBRATED } from '../mining/calibration.js';
+import { UNCALIBRATED } from '../mining/calibration.js';
 import { encoderOf, loadRanker, type RankerConfig } from '../mining/ranker.js';
 import { openNetwork } from '../network/open.js';
 import { dequantize, type StoredWeights } from '../network/weights.js';
 import { toSentences, type LabelledSentence } from './corpus.js';
-import { compareAll, predict } from './evaluation.js';
+import { predict } from './evaluation.js';
 import { fit, type Objective } from './loop.js';
 import { seededRandom, shuffled, type Random } from './random.js';
 import type { Recipe } from './ranker-recipes.js';
 import { rankerLoss } from './span-loss.js';
 import type { Trainer, TrainSettings } from './trainer.js';
-import { bestThreshold, fitCalibration } from './tuning.js';
+import { bestThreshold, calibrate } from './tuning.js';
 import { withTypingNoise } from './typing-noise.js';
 
 /** The chance that a word feature is hidden, which teaches the encoder to read words it does not know. */
@@ -75,11 +75,7 @@ export function rankerTrainer(recipe: Recipe): Trainer {
     };
     const best = await fit(tf, objective, { ...settings, epochs: settings.epochs ?? recipe.epochs });
 
-    const raw = await predictWith(best);
-    const calibration = fitCalibration(compareAll(validation, raw));
-    const scored = raw.map((found) =>
-      found.map((condition) => ({ ...condition, score: calibrated(condition.score, calibration) })),
-    );
-    return { config: { ...config, calibration }, weights: best, validation: bestThreshold(validation, scored) };
+    const { calibration, scores } = calibrate(validation, await predictWith(best));
+    return { config: { ...config, calibration }, weights: best, validation: scores };
   };
 }

@@ -22,6 +22,11 @@ export interface TrainSettings {
   layers?: number | undefined;
   frozenLayers?: number | undefined;
   vocabulary?: number | undefined;
+  trials?: number | undefined;
+  units?: number | undefined;
+  paperSettings?: boolean | undefined;
+  /** Train a published system as its paper did, not as works best. */
+  paperSettings?: boolean | undefined;
   checkpoint?: Checkpoint | undefined;
   report: (line: string) => void;
 }

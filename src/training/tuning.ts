@@ -1,4 +1,4 @@
-import { logOdds, sigmoid, UNCALIBRATED, type Calibration } from '../mining/calibration.js';
+import { calibrated, logOdds, sigmoid, UNCALIBRATED, type Calibration } from '../mining/calibration.js';
 import type { LabelledText } from './corpus.js';
 import { compareAll, scoresOf, type Outcome, type Predicted, type Scores } from './evaluation.js';
 
@@ -48,6 +48,15 @@ export function fitCalibration(outcomes: readonly Outcome[]): Calibration {
     bias -= half * (xx * byBias - x1 * bySlope);
   }
   return { slope, bias };
+}
+
+/** Fits a calibration to a miner's raw scores, and chooses the threshold on the calibrated ones. */
+export function calibrate(texts: readonly LabelledText[], raw: Predicted[][]) {
+  const calibration = fitCalibration(compareAll(texts, raw));
+  const scored = raw.map((found) =>
+    found.map((condition) => ({ ...condition, score: calibrated(condition.score, calibration) })),
+  );
+  return { calibration, scores: bestThreshold(texts, scored) };
 }
 
 /** The expected calibration error: how far the mean score is from the share that is right, over ten bins of score. */
