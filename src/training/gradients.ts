@@ -3,18 +3,14 @@ import type { Initial, Ops } from '../network/network.js';
 import type { TensorFlow } from '../network/tensorflow.js';
 import { tensorflowOps, toTensor } from '../network/tensorflow-ops.js';
 import type { Weights } from '../network/weights.js';
-import type { Random } from './random.js';
+import { seededRandom, type Random } from './random.js';
 
-/** Part of a weight's gradient: all of a matrix, or one row of an embedding table. */
-export interface Gradient {
-  name: string;
-  offset: number;
-  values: Float32Array;
-}
+/** Receives a weight's gradient, once a step: all of a matrix, or the rows of an embedding table that were used. */
+export type Update = (name: string, parts: { offset: number; values: Float32Array }[]) => void;
 
 const EMBEDDING_SPREAD = 0.1;
 /** Dropout masks are cut from one long random strip, which is far quicker than drawing each. */
-const STRIP = 1 << 22;
+const SLACK = 1 << 20;
 
 function initialValues(shape: number[], initial: Initial, spread: number, random: Random): Float32Array {
   const data = new Float32Array(shape.reduce((size, axis) => size * axis));
@@ -49,31 +45,22 @@ function spreadToRows(
  * Differentiates losses with respect to `weights`, which stay in JavaScript arrays and gain an entry when a network
  * first asks for one. An embedding table never becomes a tensor: only its rows in use do.
  */
-export function differentiator(
-  tf: TensorFlow,
-  weights: Weights,
-  isFrozen: (name: string) => boolean,
-  stripRandom: Random,
-) {
-  const noise = new Float32Array(STRIP).map(stripRandom);
+export function differentiator(tf: TensorFlow, weights: Weights, isFrozen: (name: string) => boolean, seed: number) {
   const strips = new Map<number, Float32Array>();
 
   function dropout(x: Tensor, rate: number, random: Random): Tensor {
-    if (!strips.has(rate))
+    if ((strips.get(rate)?.length ?? 0) < x.size + SLACK) {
+      const draw = seededRandom(seed);
       strips.set(
         rate,
-        noise.map((value) => (value < rate ? 0 : 1 / (1 - rate))),
+        new Float32Array(2 * x.size + SLACK).map(() => (draw() < rate ? 0 : 1 / (1 - rate))),
       );
-    const data = new Float32Array(x.size);
-    for (let at = 0; at < x.size; at += STRIP / 2) {
-      const from = Math.floor((random() * STRIP) / 2);
-      data.set(strips.get(rate)!.subarray(from, from + Math.min(STRIP / 2, x.size - at)), at);
     }
-    return tf.mul(x, toTensor(tf, { data, shape: x.shape }));
+    const from = Math.floor(random() * SLACK);
+    return tf.mul(x, toTensor(tf, { data: strips.get(rate)!.subarray(from, from + x.size), shape: x.shape }));
   }
 
-  return (lossOf: (ops: Ops<Tensor>) => Scalar, random: Random): { loss: number; gradients: Gradient[] } => {
-    const gradients: Gradient[] = [];
+  return (lossOf: (ops: Ops<Tensor>) => Scalar, update: Update, random: Random): number => {
     const tables = new Map<string, Map<number, Float32Array>>();
     const valuesOf = (name: string, shape: number[], initial: Initial, spread: number) => {
       if (!weights.has(name)) weights.set(name, { data: initialValues(shape, initial, spread, random), shape });
@@ -91,7 +78,7 @@ export function differentiator(
       const ops = tensorflowOps(tf, {
         weight(name, shape, initial) {
           const values = valuesOf(name, shape, initial, Math.sqrt(3 / shape.at(-1)!));
-          const receive = (change: Float32Array) => void gradients.push({ name, offset: 0, values: change });
+          const receive = (change: Float32Array) => update(name, [{ offset: 0, values: change }]);
           if (!tensors.has(name))
             tensors.set(
               name,
@@ -119,8 +106,10 @@ export function differentiator(
     });
 
     const loss = tf.tidy(() => differentiate(tf.scalar(0)).value.dataSync()[0]!);
-    for (const [name, rows] of tables)
-      for (const [id, values] of rows) gradients.push({ name, offset: id * values.length, values });
-    return { loss, gradients };
+    for (const [name, rows] of tables) {
+      const parts = [...rows].map(([id, values]) => ({ offset: id * values.length, values }));
+      if (parts.length > 0) update(name, parts);
+    }
+    return loss;
   };
 }

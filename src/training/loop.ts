@@ -5,7 +5,7 @@ import type { TensorFlow } from '../network/tensorflow.js';
 import { quantize, type StoredWeights, type Weights } from '../network/weights.js';
 import { adamUpdate, sumOfSquares, type Moments } from './adam.js';
 import { loadCheckpoint, saveCheckpoint, type Checkpoint } from './checkpoint.js';
-import { differentiator } from './gradients.js';
+import { differentiator, type Update } from './gradients.js';
 import { seededRandom, type Random } from './random.js';
 
 /** What a system brings to the training loop. */
@@ -66,7 +66,7 @@ export async function fit<Batch>(
     best: null,
   };
   if (resumed) report(`resuming in epoch ${state.epoch + 1}, after step ${state.step}`);
-  const gradientsOf = differentiator(tf, state.weights, (name) => objective.rateOf(name) === 0, seededRandom(seed));
+  const differentiate = differentiator(tf, state.weights, (name) => objective.rateOf(name) === 0, seed);
   let [reportedAt, savedAt] = [Date.now(), Date.now()];
   const save = async () => {
     if (checkpoint) await saveCheckpoint(checkpoint, state);
@@ -75,28 +75,23 @@ export async function fit<Batch>(
 
   function train(batch: Batch, progress: number): number {
     const random = seededRandom(seed, state.epoch, state.batch);
-    const { loss, gradients } = gradientsOf((ops) => objective.loss(ops, batch, random), random);
-    const length = Math.sqrt(gradients.reduce((sum, { values }) => sum + sumOfSquares(values), 0));
-    if (!Number.isFinite(length)) throw new UserError('Training diverged. Lower --learning-rate.');
-    const [step, scale] = [++state.step, Math.min(1, LONGEST_GRADIENT / length)];
-    for (const { name, offset, values } of gradients) {
+    const step = ++state.step;
+    // Each gradient is clipped and applied as it arrives. Holding them all would set off a full garbage collection.
+    const update: Update = (name, parts) => {
+      const length = Math.sqrt(parts.reduce((sum, { values }) => sum + sumOfSquares(values), 0));
+      if (!Number.isFinite(length)) throw new UserError('Training diverged. Lower --learning-rate.');
       const { data, shape } = state.weights.get(name)!;
-      if (schedule.optimizer === 'sgd') {
-        const rate = objective.rateOf(name);
-        values.forEach((slope, at) => (data[offset + at]! -= rate * slope));
-        continue;
-      }
-      if (!state.moments.has(name))
-        state.moments.set(name, { mean: new Float32Array(data.length), square: new Float32Array(data.length) });
+      const zeros = () => new Float32Array(data.length);
+      if (!state.moments.has(name)) state.moments.set(name, { mean: zeros(), square: zeros() });
       const settings = {
         step,
-        scale,
+        scale: Math.min(1, LONGEST_GRADIENT / length),
         rate: objective.rateOf(name) * rateAt(progress),
         decay: shape.length > 1 ? WEIGHT_DECAY : 0,
       };
-      adamUpdate(data, state.moments.get(name)!, values, offset, settings);
-    }
-    return loss;
+      for (const { offset, values } of parts) adamUpdate(data, state.moments.get(name)!, values, offset, settings);
+    };
+    return differentiate((ops) => objective.loss(ops, batch, random), update, random);
   }
 
   while (state.epoch < epochs && state.epoch - 1 - (state.best?.epoch ?? 0) < schedule.patience) {
