@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { UserError, messageOf } from '../errors.js';
 import { decimal, defineCommand, text, toggle } from './command.js';
+import { isBio, LABEL_FORMAT } from './label-options.js';
 import { MINER_OPTIONS } from './miner-options.js';
 
 const TEXTS_PER_CALL = 1000;
@@ -9,15 +10,21 @@ export const evaluate = defineCommand({
   name: 'evaluate',
   summary: 'score a model on labelled JSON Lines, by language, kind and topic',
   example: 'proviso evaluate held-out.jsonl --model my-model',
-  operands: { syntax: '<FILE...>', description: 'labelled JSON Lines' },
+  operands: { syntax: '<FILE...>', description: 'labelled JSON Lines, or BIO files' },
   options: {
     ...MINER_OPTIONS,
     detectLanguage: toggle('hide each text\'s "language" from the model'),
     validationShare: decimal('score only the texts that "train" sets aside with this share', 0.001, 0.5),
     mistakes: text('FILE', 'write each missed, false or inexact condition here, as JSON Lines'),
+    labelFormat: LABEL_FORMAT,
+    predictions: text('FILE', 'BIO files: write each token with its labelled and predicted tag here, for conlleval'),
     json: toggle('print the scores as JSON'),
   },
   async run(options, files) {
+    const bio = isBio(options.labelFormat, files);
+    if ((bio ? options.mistakes : options.predictions) !== undefined)
+      throw new UserError('Use --predictions with BIO files, and --mistakes with JSON Lines.');
+    if (bio) return (await import('./evaluate-bio.js')).evaluateBio(options, files);
     const { readCorpus, splitCorpus } = await import('../training/corpus.js');
     const { compareAll } = await import('../training/evaluation.js');
     const { formatReport, reportOn } = await import('../training/report.js');

@@ -61,16 +61,19 @@ function parseLine(line: string, fallbackId: string): LabelledText | null {
   return { id: String(id ?? fallbackId), text, language, topic, conditions };
 }
 
+export function readLines(file: string): Promise<string[]> {
+  return readFile(file)
+    .then((bytes) => new TextDecoder('utf-8', { fatal: true }).decode(bytes).split(/\r\n?|\n/))
+    .catch((error: unknown) =>
+      Promise.reject(new UserError(`${file} cannot be read as UTF-8 text: ${messageOf(error)}`)),
+    );
+}
+
 /** Reads labelled JSON Lines. Lines whose `quality` is not "complete" are left out, as they would teach a model to miss. */
 export async function readCorpus(files: readonly string[]): Promise<LabelledText[]> {
   const texts: LabelledText[] = [];
   for (const file of files) {
-    const content = await readFile(file)
-      .then((bytes) => new TextDecoder('utf-8', { fatal: true }).decode(bytes))
-      .catch((error: unknown) =>
-        Promise.reject(new UserError(`${file} cannot be read as UTF-8 text: ${messageOf(error)}`)),
-      );
-    content.split(/\r\n?|\n/).forEach((line, index) => {
+    (await readLines(file)).forEach((line, index) => {
       try {
         const text = line.trim() && parseLine(line, `${file}:${index + 1}`);
         if (text) texts.push(text);

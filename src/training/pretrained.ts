@@ -63,13 +63,13 @@ async function readEncoder(source: string) {
 }
 
 /** The rows to keep: the special pieces, single letters so that any word can be spelt, and the pieces most used. */
-function prune(vocabulary: PieceVocabulary, sentences: readonly Sentence[], size: number): number[] {
+function prune(vocabulary: PieceVocabulary, { sentences, pieces: size, capitals }: PretrainedOptions): number[] {
   const split = pieceSplitter(vocabulary);
   const counts = new Map<number, number>();
   vocabulary.forEach(([piece], id) => {
     if (id <= SPECIAL_PIECES.unknown || /^▁?[ -@[-~ß-ÿœ€£¿¡]?$/.test(piece)) counts.set(id, Infinity);
     // Room that the sentences leave goes to pieces in our alphabet that the encoder saw most.
-    else if (/^▁?[a-zà-ü]+$/.test(piece)) counts.set(id, 1 / id);
+    else if (/^▁?[a-zà-ü]+$/.test(capitals ? piece.toLowerCase() : piece)) counts.set(id, 1 / id);
   });
   for (const [word, { count }] of wordCounts(sentences))
     for (const id of split(word)) counts.set(id, (counts.get(id) ?? 0) + count);
@@ -82,6 +82,8 @@ export interface PretrainedOptions {
   /** Text like that which the model will read, by which the vocabulary is pruned to `pieces`. */
   sentences: readonly Sentence[];
   pieces: number;
+  /** The text keeps its capitals, so pieces that have them are worth a row. */
+  capitals?: boolean;
   /** Keep only this many of the lowest layers. */
   layers?: number | undefined;
 }
@@ -107,7 +109,7 @@ export async function loadPretrained(
     weights.set(`embeddings.${table}.weight`, { data: kept, shape: [rows.length, width] });
   };
 
-  const pieces = prune(vocabulary, options.sentences, options.pieces);
+  const pieces = prune(vocabulary, options);
   keepRows('word_embeddings', pieces);
   // RoBERTa counts positions from 2. Every token is of the first type, whose embedding so joins the positions'.
   const positions = Array.from({ length: 512 }, (_, at) => at + (config.model_type === 'bert' ? 0 : 2));
