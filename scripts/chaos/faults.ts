@@ -98,6 +98,7 @@ async function blockOutput(scene: Scene) {
     await sleep(1.5 * scene.sessionTimeoutMs);
     const after = await megabytes();
     assert.equal(await annotated(), count, 'the output was not blocked');
+    assert((await member.metric('proviso_pending_records')) < 15_000, 'reading went on while the output was blocked');
     assert(after - before < 40, `memory grew from ${before} to ${after} MB while the output was blocked`);
     await scene.requireReplicas(2);
   });

@@ -6,9 +6,9 @@ import type { DeadLetter, Delivery, FinishedBatch, InputRecord, Position, Result
 import type { Client } from './client.js';
 import { isEviction, type Generation } from './group.js';
 import type { Broker, ProducerIdentity } from './kafkajs.js';
-import { commit } from './offsets.js';
+import { commit, noted } from './offsets.js';
 import { partitionOf } from './partitioner.js';
-import { createProducer, identify, interruptIfFinal, type Producer } from './producer.js';
+import { createProducer, identify, interruptIfFenced, type Producer } from './producer.js';
 import { byTopic, txnOffsetCommit } from './requests.js';
 
 const COMMIT_EVERY_MS = 250;
@@ -93,7 +93,7 @@ export function atLeastOnce(client: Client, destination: Destination): OpenDeliv
       async deliver(batch, signal) {
         if (failure) throw failure;
         const refused = await writeResults(client, producer, destination, batch, signal);
-        for (const next of batch.positions) uncommitted.set(nameOf(next), next);
+        for (const next of noted(batch.positions, batch.provisional)) uncommitted.set(nameOf(next), next);
         return refused;
       },
       async settle() {
@@ -128,7 +128,7 @@ export function exactlyOnce(client: Client, destination: Destination, timeoutMs:
       const { identity, producer } = session;
       const ask = (type: 'transaction' | 'group', use: (broker: Broker) => Promise<unknown>) => {
         const id = type === 'group' ? member.groupId : transactionalId;
-        const attempt = () => client.coordinator(type, id, 'produce', use).catch(interruptIfFinal);
+        const attempt = () => client.coordinator(type, id, 'produce', use).catch(interruptIfFenced);
         return client.persist('transact', signal, attempt);
       };
       const enlisting: Producer = {
@@ -144,7 +144,9 @@ export function exactlyOnce(client: Client, destination: Destination, timeoutMs:
       isOpen = true;
       const refused = await writeResults(client, enlisting, destination, batch, signal);
       await ask('transaction', (broker) => broker.addOffsetsToTxn({ ...identity, groupId: member.groupId }));
-      await ask('group', (broker) => txnOffsetCommit(broker, identity, member, batch.positions));
+      await ask('group', (broker) =>
+        txnOffsetCommit(broker, identity, member, noted(batch.positions, batch.provisional)),
+      );
       await ask('transaction', (broker) => broker.endTxn({ ...identity, transactionResult: true }));
       isOpen = false;
       return refused;

@@ -1,7 +1,7 @@
 import { nameOf, type Partition, type Position } from '../stream/transport.js';
 import type { Client } from './client.js';
 import type { Membership } from './kafkajs.js';
-import { byTopic, offsetFetch, READ_COMMITTED } from './requests.js';
+import { byTopic, offsetFetch, READ_COMMITTED, type NotedPosition } from './requests.js';
 
 /** One end of a partition, or a time in milliseconds since the epoch. */
 export type Moment = 'earliest' | 'latest' | number;
@@ -43,10 +43,20 @@ export async function resumeAt(client: Client, group: string, partitions: Partit
   return [...stored.filter(({ offset }) => offset >= 0), ...(await listOffsets(client, unread, 'earliest'))];
 }
 
+/** The note on offsets that say where a new group stands before it has read a review. */
+export const PROVISIONAL = 'provisional';
+
+export const noted = (positions: Position[], provisional: boolean): NotedPosition[] =>
+  provisional ? positions.map((position) => ({ ...position, note: PROVISIONAL })) : positions;
+
 /** The broker takes a commit from outside a group only while the group has no members. */
 export const outsider = (groupId: string): Membership => ({ groupId, memberId: '', groupGenerationId: -1 });
 
-export async function commit(client: Client, member: Membership, next: Position[], note?: string): Promise<void> {
-  const topics = byTopic(next, ({ partition, offset }) => ({ partition, offset: String(offset), metadata: note }));
+export async function commit(client: Client, member: Membership, next: NotedPosition[]): Promise<void> {
+  const topics = byTopic(next, ({ partition, offset, note }) => ({
+    partition,
+    offset: String(offset),
+    metadata: note,
+  }));
   await client.coordinator('group', member.groupId, 'group', (broker) => broker.offsetCommit({ ...member, topics }));
 }

@@ -11,6 +11,11 @@ const BATCH_BYTES = 900_000;
 const RECORD_OVERHEAD = 12;
 const SEQUENCES = 2 ** 31;
 const TOO_LARGE = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE'];
+/** Refusals of this producer or member, which a new one may not meet. kafkajs has no name for PRODUCER_FENCED. */
+const FENCED = [
+  ...['OUT_OF_ORDER_SEQUENCE_NUMBER', 'UNKNOWN_PRODUCER_ID', 'INVALID_PRODUCER_EPOCH', 'INVALID_PRODUCER_ID_MAPPING'],
+  ...['INVALID_TXN_STATE', 'UNKNOWN_MEMBER_ID', 'ILLEGAL_GENERATION', 'KAFKAJS_UNKNOWN_ERROR_CODE'],
+];
 
 export interface Addressed extends Message, Partition {}
 
@@ -43,11 +48,9 @@ export async function identify(client: Client, transactionalId: string | null, t
   return { transactionalId, producerId: BigInt(producerId), producerEpoch };
 }
 
-/** A refusal that a new producer may not meet, such as a lost sequence or a fenced epoch, ends the lease. */
-export function interruptIfFinal(error: unknown): never {
-  const type = typeOf(error);
-  const isFinal = type !== undefined && !(error as { retriable: boolean }).retriable && !type.includes('AUTHORIZATION');
-  throw isFinal ? new Interrupted(`Kafka refused a write: ${messageOf(error)}`) : error;
+/** Any other refusal is tried again in place: starting over would only repeat the other partitions' records. */
+export function interruptIfFenced(error: unknown): never {
+  throw FENCED.includes(typeOf(error) ?? '') ? new Interrupted(`Kafka refused a write: ${messageOf(error)}`) : error;
 }
 
 export function createProducer(client: Client, options: ProducerOptions = {}): Producer {
@@ -90,7 +93,7 @@ export function createProducer(client: Client, options: ProducerOptions = {}): P
         const error = createErrorFromCode(code);
         if (TOO_LARGE.includes(error.type)) return 'too large';
         if (error.type === 'INVALID_RECORD' && messages.some(({ key }) => key === null)) return 'no key';
-        if (error.type !== 'DUPLICATE_SEQUENCE_NUMBER') interruptIfFinal(error);
+        if (error.type !== 'DUPLICATE_SEQUENCE_NUMBER') interruptIfFenced(error);
       }
       sequences.set(nameOf(target), (sequence + messages.length) % SEQUENCES);
       return undefined;

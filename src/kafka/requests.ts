@@ -19,6 +19,9 @@ export function byTopic<Item extends Partition, Entry>(items: Item[], entryOf: (
   return [...topics].map(([topic, partitions]) => ({ topic, partitions }));
 }
 
+/** An offset to commit, with what Kafka calls its metadata. */
+export type NotedPosition = Position & { note?: string };
+
 export function check(errorCode: number): void {
   if (errorCode !== 0) throw createErrorFromCode(errorCode);
 }
@@ -150,14 +153,14 @@ export function offsetFetch(broker: Broker, groupId: string, partitions: Partiti
 }
 
 /** Adds offsets to a transaction. The broker refuses them from a member of an earlier generation (KIP-447). */
-export function txnOffsetCommit(broker: Broker, producer: ProducerIdentity, member: Membership, next: Position[]) {
+export function txnOffsetCommit(broker: Broker, producer: ProducerIdentity, member: Membership, next: NotedPosition[]) {
   const encode = () => {
     const body = new Encoder().writeUVarInt(NO_TAGS);
     body.writeUVarIntString(producer.transactionalId).writeUVarIntString(member.groupId);
     body.writeInt64(producer.producerId).writeInt16(producer.producerEpoch);
     body.writeInt32(member.groupGenerationId).writeUVarIntString(member.memberId).writeUVarIntString(null);
-    writeTopics(body, next, ({ partition, offset }) =>
-      body.writeInt32(partition).writeInt64(offset).writeInt32(-1).writeUVarIntString(null).writeUVarInt(NO_TAGS),
+    writeTopics(body, next, ({ partition, offset, note = null }) =>
+      body.writeInt32(partition).writeInt64(offset).writeInt32(-1).writeUVarIntString(note).writeUVarInt(NO_TAGS),
     );
     return body.writeUVarInt(NO_TAGS);
   };

@@ -2,12 +2,9 @@ import { nameOf, type Lease, type Partition, type Position, type Source } from '
 import type { Client } from './client.js';
 import { atLeastOnce, exactlyOnce, type Destination } from './delivery.js';
 import { createMember, isEviction, type GroupOptions } from './group.js';
-import { commit, listOffsets, outsider, resumeAt, type Moment } from './offsets.js';
+import { commit, listOffsets, noted, outsider, PROVISIONAL, resumeAt, type Moment } from './offsets.js';
 import { readPartitions, type ReadOptions } from './reader.js';
 import { offsetFetch } from './requests.js';
-
-/** Marks an offset that says where a group is to start, not what it has processed. */
-const START_NOTE = 'start';
 
 export interface SourceOptions extends GroupOptions, Destination, Pick<ReadOptions, 'onReset'> {
   from: Moment;
@@ -23,11 +20,11 @@ async function startGroup(client: Client, { group, from }: SourceOptions, partit
   const stored = await client.coordinator('group', group, 'main', (at) => offsetFetch(at, group, partitions, false));
   if (from !== 'earliest' && stored.every(({ offset }) => offset < 0)) {
     const starts = await listOffsets(client, partitions, from);
-    await commit(client, outsider(group), starts, START_NOTE).catch((error: unknown) => {
+    await commit(client, outsider(group), noted(starts, true)).catch((error: unknown) => {
       if (!isEviction(error)) throw error; // Otherwise another member has got there first.
     });
   }
-  return stored.every(({ offset, note }) => offset < 0 || note === START_NOTE);
+  return stored.every(({ offset, note }) => offset < 0 || note === PROVISIONAL);
 }
 
 export async function openSource(client: Client, options: SourceOptions, stop: AbortSignal): Promise<Source> {

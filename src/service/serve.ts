@@ -50,7 +50,10 @@ export async function serve(options: ServeOptions, stop: AbortSignal): Promise<v
         onReset: (from, to) => log.warn({ ...from, earliest: to }, 'offset out of range; reading from the earliest'),
       };
       const source = await openSource(client, sourceOptions, stop);
-      log.info({ ...info, ...destination, workers: engine.workers, httpPort: http.port }, 'started');
+      log.info(
+        { ...info, ...destination, workers: engine.workers, gpuPrecision: engine.gpuPrecision, httpPort: http.port },
+        'started',
+      );
       stream = createService({ ...wiring, source, log, metrics, outputNeedsKey: wiring.outputIsCompacted }, options);
       finished = await stream.run(stop);
       log.info('stopped');

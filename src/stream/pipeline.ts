@@ -2,8 +2,8 @@ import { createBatcher, type Batch, type BatchPolicy } from './batcher.js';
 import type { Guard } from './guard.js';
 import { nameOf, type Fetched, type FinishedBatch, type InputRecord, type Output, type Results } from './transport.js';
 
-/** How long the input must stay quiet before too few failures to judge by are taken as the records' own fault. */
-const GUARD_PATIENCE_MS = 2000;
+/** How long the first results wait for enough others to judge the options by. */
+const GUARD_PATIENCE_MS = 3000;
 
 export interface PipelineOptions<Out extends Output> {
   policy: BatchPolicy;
@@ -40,7 +40,8 @@ export function createPipeline<Out extends Output>(options: PipelineOptions<Out>
   const window = 4 * concurrency + 8;
   const unfinished = { records: 0, bytes: 0, processing: 0 };
   const waiting = new Set<{ until(): boolean; resolve(): void; reject(error: unknown): void }>();
-  let [delivering, draining, lastPush] = [false, false, 0];
+  let [delivering, draining] = [false, false];
+  let firstResultAt: number | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   const within = (held: { records: number; bytes: number }, batches: number) =>
@@ -67,6 +68,7 @@ export function createPipeline<Out extends Output>(options: PipelineOptions<Out>
       outputs: slots.flatMap(({ results }) => results!.outputs),
       deadLetters: slots.flatMap(({ results }) => results!.deadLetters),
       positions: [...positions.values()],
+      provisional: guard.undecided,
     });
     for (const { batch } of slots) {
       unfinished.records -= batch.records.length;
@@ -87,9 +89,8 @@ export function createPipeline<Out extends Output>(options: PipelineOptions<Out>
 
   /** Milliseconds for which finished batches are still kept back, so that the guard can stop without a commit. */
   function keptBackFor(): number {
-    if (!guard.undecided) return 0;
-    if (unfinished.processing > 0) return Infinity;
-    return draining ? 0 : lastPush + GUARD_PATIENCE_MS - performance.now();
+    if (!guard.undecided || (draining && unfinished.processing === 0)) return 0;
+    return (firstResultAt ??= performance.now()) + GUARD_PATIENCE_MS - performance.now();
   }
 
   function advance(): void {
@@ -124,7 +125,6 @@ export function createPipeline<Out extends Output>(options: PipelineOptions<Out>
   return {
     push(fetched) {
       batcher.add(fetched);
-      lastPush = performance.now();
       return waitUntil(() => within(batcher.held, concurrency + 2));
     },
     dropQueued: () => batcher.clear(),

@@ -5,6 +5,8 @@ import { abortedBy, pause, persist, type OnRetry } from './retry.js';
 import { Interrupted, nameOf } from './transport.js';
 import type { DeadLetter, InputRecord, Lease, Output, Progress, Results, Source } from './transport.js';
 
+const CHECKS_TO_STALL = 10;
+
 export interface StreamObserver<Out extends Output> {
   claimed(partitions: string[]): void;
   started(batch: Batch): void;
@@ -41,12 +43,13 @@ export function createStream<Out extends Output>(options: StreamOptions<Out>): S
   const { source, observer, drainTimeoutMs, stallTimeoutMs } = options;
   let current: { lease: Lease; pipeline: Pipeline } | undefined;
   let [joined, stalled] = [false, false];
+  /** Checks that have found records waiting since the last delivery. Rebalances do not clear it. */
+  let strikes = 0;
 
   /** Works through one lease. Resolves true at the end of a bounded input. */
   async function work(lease: Lease, stop: AbortSignal): Promise<boolean> {
     const halt = abortedBy(lease.lost);
     const ending = abortedBy(stop, lease.revoked, halt.signal);
-    let lastProgress = performance.now();
 
     const pipeline = createPipeline<Out>({
       ...options,
@@ -61,8 +64,8 @@ export function createStream<Out extends Output>(options: StreamOptions<Out>): S
       async deliver(batch) {
         const began = performance.now();
         const refused = await lease.deliver(batch, halt.signal);
-        [lastProgress, stalled] = [performance.now(), false];
-        observer.delivered(batch, refused, (lastProgress - began) / 1000);
+        [strikes, stalled] = [0, false];
+        observer.delivered(batch, refused, (performance.now() - began) / 1000);
       },
     });
 
@@ -73,17 +76,13 @@ export function createStream<Out extends Output>(options: StreamOptions<Out>): S
       deadline = setTimeout(() => halt.abort(late), drainTimeoutMs);
     });
 
-    let wasIdle = false;
     const watchdog = setInterval(() => {
-      const isIdle = pipeline.pending() === 0;
-      if (isIdle || wasIdle) lastProgress = performance.now();
-      // A new lease is idle too until its first fetch, which says nothing of whether the stall is over.
-      if (isIdle && wasIdle) stalled = false;
-      wasIdle = isIdle;
-      if (performance.now() - lastProgress < stallTimeoutMs) return;
-      stalled = true;
-      halt.abort(new Interrupted(`nothing was delivered for ${stallTimeoutMs} ms`));
-    }, stallTimeoutMs / 10);
+      if (pipeline.pending() === 0) [strikes, stalled] = [0, false];
+      else if (++strikes > CHECKS_TO_STALL) {
+        [strikes, stalled] = [0, true];
+        halt.abort(new Interrupted(`nothing was delivered for ${stallTimeoutMs} ms`));
+      }
+    }, stallTimeoutMs / CHECKS_TO_STALL);
 
     current = { lease, pipeline };
     try {

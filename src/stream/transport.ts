@@ -54,6 +54,8 @@ export interface Results<Out extends Output = Output> {
 export interface FinishedBatch<Out extends Output = Output> extends Results<Out> {
   /** Where each partition stands after the batch; at most one for each. */
   positions: Position[];
+  /** No record has yet shown the options to be right, so these positions leave the group new. */
+  provisional: boolean;
 }
 
 /** Where finished batches go. */
@@ -90,7 +92,7 @@ export interface Lease extends Delivery {
 }
 
 export interface Source {
-  /** Nothing had been processed under this group when the source was opened. */
+  /** The group had no positions, or only provisional ones, when the source was opened. */
   readonly isNew: boolean;
   /** Joins the group, waiting out any outage until `signal` aborts. Settle one lease before claiming the next. */
   claim(signal: AbortSignal): Promise<Lease>;

@@ -115,6 +115,20 @@ describeWithKafka('the Kafka transport', () => {
     expect(idsOf(await bench.outputs())).toEqual(idsOf(reviews(150)));
   });
 
+  it.each(['at-least-once', 'exactly-once'])('a group is new until it has read a review (%s)', async (delivery) => {
+    const bench = await kafkaBench();
+    const garbage = Array(100).fill(message('k', '{'));
+    await bench.append([message('gone', null), garbage[0]]);
+    await bench.serve({ delivery });
+    await eventually(async () => expect(await bench.committed()).toEqual([2]));
+    await bench.append(garbage);
+    await expect(bench.serve({ delivery })).rejects.toThrow(/first 100/);
+    await bench.serve({ delivery, inputFormat: 'text' });
+    await eventually(async () => expect(await bench.committed()).toEqual([102]));
+    await bench.append(garbage);
+    await bench.serve({ delivery });
+  });
+
   it('stops at the offsets that were last at the start', async () => {
     const bench = await kafkaBench();
     await bench.append(reviews(5));

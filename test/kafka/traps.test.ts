@@ -50,6 +50,7 @@ async function transaction(bench, messages) {
   return open;
 }
 
+/** The end that a reader of committed records sees. */
 const untilEndIs = (bench, end) =>
   withAdmin(bench.brokers, (admin) =>
     eventually(async () => expect((await admin.fetchTopicOffsets(bench.inputTopic))[0].high).toBe(String(end))),
@@ -93,7 +94,7 @@ describeWithKafka("kafkajs's faults in reading", () => {
     const [first, second] = [await transaction(bench, [review('a1')]), await transaction(bench, [review('b1')])];
     await second.send({ topic: bench.inputTopic, messages: plain([review('b2')]) });
     await first.abort();
-    await untilEndIs(bench, 4);
+    await untilEndIs(bench, 1);
     await second.abort();
     await bench.append([review('kept')]);
     await untilEndIs(bench, 6);

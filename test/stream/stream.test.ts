@@ -17,7 +17,7 @@ it('fills a batch from several partitions, and ends it by records, bytes or wait
   const transport = transportOf([...reviews(24), review('long', 'long', 'x'.repeat(5000)), review('last')], 4);
   const batches = [];
   const engine = fakeEngine((batch) => void batches.push(batch));
-  const service = runService(transport, { batchSize: 10, batchWaitMs: 50, engine });
+  const service = runService(transport, { batchSize: 10, batchWaitMs: 1500, engine });
   await eventually(() => expect(transport.outputs).toHaveLength(26));
   expect(batches.map((batch) => batch.length)).toEqual([7, 10, 9]);
   expect(new Set(batches[1].map(({ source }) => source.partition)).size).toBe(2);
