@@ -38,7 +38,6 @@ export const train = defineCommand({
     frozenLayers: integer('accurate: leave the embeddings and this many layers as they are', 0, 100),
     units: integer('residual-bilstm: units in each direction of each layer (default: 128)', 1, 4096),
     trials: integer('crf: pairs of penalties that the random search tries (default: 8)', 1, 1000),
-    paperSettings: toggle('a published system: train as its paper does, rather than as works best'),
     paperSettings: toggle("a published system: train with its paper's settings, not those that work best"),
     bfloat16: toggle('multiply large matrices in bfloat16, on a processor that has it'),
     checkpoint: text('FILE', 'save progress here, and resume from it'),
