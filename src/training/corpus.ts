@@ -41,14 +41,14 @@ export interface LabelledSentence extends Sentence {
   conditions: (Omit<Candidate, 'consequent'> & { consequent: TokenSpan | null | undefined })[];
 }
 
-function parseLine(line: string, fallbackId: string): LabelledText | null {
+function parseLine(line: string, fallbackId: string, anyQuality: boolean): LabelledText | null {
   const json = JSON.parse(line) as { status?: unknown } | null;
   // `proviso annotate` did not look at such a text, so its empty list is no label.
   if (json?.status === 'UNSUPPORTED_LANGUAGE' || json?.status === 'NO_TEXT') return null;
   const parsed = lineSchema.safeParse(json);
   if (!parsed.success) throw new Error(`${parsed.error.issues[0]!.path.join('.')}: ${parsed.error.issues[0]!.message}`);
   const { id, text, topic = null, quality = 'complete', conditions } = parsed.data;
-  if (quality !== 'complete') return null;
+  if (quality !== 'complete' && !anyQuality) return null;
 
   const language = declaredLanguage(parsed.data.language) ?? detectLanguage(text);
   if (!isSupported(language))
@@ -70,12 +70,12 @@ export function readLines(file: string): Promise<string[]> {
 }
 
 /** Reads labelled JSON Lines. Lines whose `quality` is not "complete" are left out, as they would teach a model to miss. */
-export async function readCorpus(files: readonly string[]): Promise<LabelledText[]> {
+export async function readCorpus(files: readonly string[], { anyQuality = false } = {}): Promise<LabelledText[]> {
   const texts: LabelledText[] = [];
   for (const file of files) {
     (await readLines(file)).forEach((line, index) => {
       try {
-        const text = line.trim() && parseLine(line, `${file}:${index + 1}`);
+        const text = line.trim() && parseLine(line, `${file}:${index + 1}`, anyQuality);
         if (text) texts.push(text);
       } catch (error) {
         throw new UserError(`${file}, line ${index + 1}: ${messageOf(error)}.`);

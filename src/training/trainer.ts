@@ -24,7 +24,6 @@ export interface TrainSettings {
   vocabulary?: number | undefined;
   trials?: number | undefined;
   units?: number | undefined;
-  paperSettings?: boolean | undefined;
   /** Train a published system as its paper did, not as works best. */
   paperSettings?: boolean | undefined;
   checkpoint?: Checkpoint | undefined;
