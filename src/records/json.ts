@@ -1,19 +1,28 @@
 import { isObject, valueAt, type Lookup } from './fields.js';
 import { UnreadableRecord } from './unreadable.js';
 
-const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]{15,}/g;
+// Not one pattern for a whole string: millions of escapes would overflow the matcher's stack.
+const QUOTE_OR_ODD_NUMBER = /\\[^]|"|(-?\d[\d.eE+-]{15}[\d.eE+-]*)|NaN|-?Infinity/g;
 
-/** Valid JSON, with every number too long for a double turned into a string of its digits. */
-const quoteLongNumbers = (json: string) =>
-  json.replace(STRING_OR_LONG_NUMBER, (token) => (token.startsWith('"') ? token : `"${token}"`));
+/** Turns numbers too long for a double into strings of their digits, and Python's NaN, a missing value, into null. */
+function mendNumbers(json: string): string {
+  let [mended, copied, inString] = ['', 0, false];
+  for (const { 0: token, 1: digits, index } of json.matchAll(QUOTE_OR_ODD_NUMBER)) {
+    if (token === '"') inString = !inString;
+    if (inString || token === '"' || token.startsWith('\\')) continue;
+    mended += json.slice(copied, index) + (digits ? `"${digits}"` : 'null');
+    copied = index + token.length;
+  }
+  return mended + json.slice(copied);
+}
 
 const mayHaveLostDigits = (value: unknown) =>
   typeof value === 'number' ? Math.abs(value) >= 1e15 || String(value).length > 15 : isObject(value);
 
-function parseObject(json: string): unknown {
+export function parseJsonObject(json: string): object {
   let record: unknown;
   try {
-    record = JSON.parse(json);
+    record = JSON.parse(/NaN|Infinity/.test(json) ? mendNumbers(json) : json);
   } catch {
     // The parser's own message quotes the text.
     throw new UnreadableRecord('INVALID_JSON', 'The record is not valid JSON. Check --input-format.');
@@ -24,10 +33,10 @@ function parseObject(json: string): unknown {
 
 /** Reads one JSON object. Numbers keep every digit, by a second parse for the few records that need one. */
 export function jsonLookup(json: string): Lookup {
-  const record = parseObject(json);
+  const record = parseJsonObject(json);
   let exact: unknown;
   return (path) => {
     const value = valueAt(record, path);
-    return mayHaveLostDigits(value) ? valueAt((exact ??= JSON.parse(quoteLongNumbers(json))), path) : value;
+    return mayHaveLostDigits(value) ? valueAt((exact ??= JSON.parse(mendNumbers(json))), path) : value;
   };
 }

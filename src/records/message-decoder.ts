@@ -104,7 +104,8 @@ export function createMessageDecoder(options: DecoderOptions): MessageDecoder {
   function decodeValue(key: Buffer | null, value: Buffer, source: SourcePosition): Decoded {
     if (value.length === 0) throw new UnreadableRecord('EMPTY_VALUE', 'The value is empty.');
     const inValue = readValue(value);
-    if (rowPath !== undefined && inValue(rowPath) === null) return { outcome: 'tombstone' };
+    if (rowPath !== undefined && inValue(names.text) === null && inValue(rowPath) === null)
+      return { outcome: 'tombstone' };
     const lookup: Lookup = (path) => (path === KEY_FIELD ? key && readKey(key) : inValue(path));
     const review = pickReview(lookup, `${source.topic}:${source.partition}:${source.offset}`, source);
     if (review.text === DEBEZIUM_PLACEHOLDER) {

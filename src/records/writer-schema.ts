@@ -22,8 +22,11 @@ class Decimal extends avro.types.LogicalType {
   private readonly scale: number;
 
   constructor(schema: avro.Schema, options: unknown) {
+    const { type, scale = 0 } = schema as { type: string; scale?: number };
+    // avsc then reads the underlying type, as the specification says of an invalid logical type.
+    if (!['bytes', 'fixed'].includes(type) || !(scale >= 0 && scale <= 1000)) throw new Error('Not a valid decimal.');
     super(schema, options);
-    this.scale = (schema as { scale?: number }).scale ?? 0;
+    this.scale = scale;
   }
 
   protected override _fromValue(bytes: Buffer): string {

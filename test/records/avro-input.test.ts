@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import avro from 'avsc';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -50,6 +51,29 @@ describeWithPython("a record from Apache's Avro library for Python", () => {
   });
 });
 
+describe('avsc alone, whose faults the tests below hold closed,', () => {
+  it('aborts the process on five bytes', () => {
+    const read = `require('avsc').Type.forSchema({ type: 'array', items: 'string' }).fromBuffer(Buffer.from('8088debe01', 'hex'))`;
+    const command = `ulimit -c 0; exec "$0" --max-old-space-size=32 -e "$1"`;
+    expect(spawnSync('sh', ['-c', command, process.execPath, read]).signal).toMatch(/SIGABRT|SIGTRAP/);
+  });
+
+  it('throws on a 64-bit id', () => {
+    expect(() => avro.Type.forSchema('long').fromBuffer(hex('feffffffffffffffff01'))).toThrow('precision');
+  });
+
+  it("will not resolve someone else's record to ours", () => {
+    const resolve = (theirs) =>
+      avro.Type.forSchema(recordOf('R', { text: 'string' })).createResolver(avro.Type.forSchema(theirs));
+    expect(() => resolve(recordOf('Theirs', { text: 'string' }))).toThrow();
+    expect(() => resolve(recordOf('R', { text: ['null', 'string'] }))).toThrow();
+  });
+
+  it('drops logical types from a schema', () => {
+    expect(avro.Type.forSchema({ type: 'long', logicalType: 'timestamp-millis' }).schema()).toBe('long');
+  });
+});
+
 describe('an Avro message', () => {
   it('is read under a default that Java accepts and avsc does not', () => {
     const schema = { type: 'record', name: 'R', fields: [{ name: 'text', type: ['null', 'string'], default: '' }] };
@@ -63,6 +87,7 @@ describe('an Avro message', () => {
     ['01c2', 2, '4.50'],
     ['fb', 2, '-0.05'],
     ['00ffffffffffffffffff', 0, '4722366482869645213695'],
+    ['01c2', -2, '01c2'],
   ])('gives the decimal %s at scale %i as %s', (bytes, scale, digits) => {
     const schema = recordOf('R', {
       text: 'string',

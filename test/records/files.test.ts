@@ -86,6 +86,10 @@ describe('a file as people save it', () => {
     }
   });
 
+  it('keeps a stray zero byte', async () => {
+    expect((await read('a.csv', 'id,text\n1,"a\0b"\n')).pairs).toEqual([['1', 'a\0b']]);
+  });
+
   it('keeps the commas of a single column', async () => {
     const { pairs } = await read('a.csv', 'Text\nGood, if dry\n"Bad, if wet"\n');
     expect(pairs.flat()).toEqual(['a.csv:2', 'Good, if dry', 'a.csv:3', 'Bad, if wet']);
@@ -125,7 +129,15 @@ describe('a bad row', () => {
     ['a.json', (long) => `[{"text":"${long}"},{"text":"ok"}]`],
   ])('may be one past the limit: %s', async (name, content) => {
     const { reviews, bad } = await read(name, content('a'.repeat(16_000_001)));
-    expect([reviews.length, bad]).toEqual([1, [expect.stringContaining('longer than 16000000')]]);
+    expect([reviews.length, bad]).toEqual([1, [expect.stringContaining('The row is longer than')]]);
+  });
+
+  it.each([
+    ['a.csv', `id,text\n1,${','.repeat(999_990)}"a"\n2,ok`],
+    ['a.csv', `id,text\n1,"${'""'.repeat(499_990)}\n2,ok`],
+    ['a.jsonl', `{"text":"NaN${'\\"'.repeat(2_500_000)}\n{"text":"ok"}`],
+  ])('may be all quotes or delimiters, up to the limit: %s %#', async (name, content) => {
+    expect(await read(name, content)).toMatchObject({ reviews: [{ text: 'ok' }], bad: [expect.any(String)] });
   });
 });
 

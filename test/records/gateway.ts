@@ -7,11 +7,11 @@ import { onTestFinished } from 'vitest';
  * What stands in front of a registry in production: TLS, a login, and outages. `intercept` answers a request itself by
  * returning true; the others go on to `upstream`.
  */
-export async function startGateway(upstream, intercept = (_request, _response) => false, tls?) {
+export async function startGateway(upstream, intercept?, tls?) {
   const requests = [];
   function handle(request, response) {
     requests.push(`${request.method} ${request.url}`);
-    if (intercept(request, response)) return;
+    if (intercept?.(request, response)) return;
     const { method, headers } = request;
     const relay = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
     request.pipe(http.request(upstream + request.url, { method, headers }, relay));

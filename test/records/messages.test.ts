@@ -40,6 +40,11 @@ describe('a JSON message', () => {
     for (const prefix of ['\ufeff', '\0\0\0\0\x07']) expect(decode(`${prefix}{"text":"a"}`).review.text).toBe('a');
   });
 
+  it("may have Python's NaN for a missing value", () => {
+    const { review } = decode('{"text": "NaN, Infinity", "language": NaN, "n": -Infinity}', { keepField: ['n'] });
+    expect([review.text, review.language, review.fields]).toEqual(['NaN, Infinity', null, {}]);
+  });
+
   it('may have a null text', () => expect(json({ text: null }).review.text).toBeNull());
 
   it('may have 200,000 characters of any width', () => {

@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { MAX_ROW_LENGTH, ROW_TOO_LONG, type Line } from './rows.js';
+import { rowTooLong, type Line } from './rows.js';
 
 export const DELIMITERS = [',', ';', '\t', '|'];
 
@@ -13,16 +13,19 @@ export interface Dialect {
 /** The text of one record, which may span lines. */
 export type CsvRecord = { line: number; text: string } | { line: number; problem: string };
 
+/** Five times the longest text, and well within what the patterns below can match without overflowing. */
+const MAX_RECORD_LENGTH = 1_000_000;
 /** A record with more cells that span lines has lost a quote. The bound keeps reading again from being quadratic. */
 const MAX_QUOTED_BREAKS = 256;
+/** A noncharacter, which no text holds. */
+const NO_DELIMITER = '\uffff';
 const QUOTED = '[^"]*(?:""[^"]*)*';
 
 /** Null if the quotes do not close. */
 export function cellsOf(record: string, { delimiter, padded }: Dialect): string[] | null {
   if (!padded && !record.includes('"')) return delimiter === null ? [record] : record.split(delimiter);
   try {
-    // The input holds no NUL, which stands in for "none".
-    const options = { delimiter: delimiter ?? '\0', record_delimiter: '\0\0', relax_quotes: true, ltrim: padded };
+    const options = { delimiter: delimiter ?? NO_DELIMITER, record_delimiter: '\n', relax_quotes: true, ltrim: padded };
     return parse(record, options)[0] ?? [];
   } catch {
     return null;
@@ -30,7 +33,7 @@ export function cellsOf(record: string, { delimiter, padded }: Dialect): string[
 }
 
 function grammarOf(dialect: Dialect | undefined) {
-  const delimiter = dialect ? (dialect.delimiter ?? '\0') : DELIMITERS.join('');
+  const delimiter = dialect ? (dialect.delimiter ?? NO_DELIMITER) : DELIMITERS.join('');
   const pad = (dialect?.padded ?? true) ? ' *' : '';
   const cell = `(?:${pad}"${QUOTED}"(?!")|(?!${pad}"))[^${delimiter}]*`;
   return {
@@ -64,16 +67,15 @@ export function createRecordSplitter(emit: (record: CsvRecord) => void) {
   }
 
   function take(line: Line): void {
-    const { text } = line;
+    const text = line.text ?? '';
     const continues = held.push(line) > 1;
-    heldLength += (text?.length ?? Infinity) + 1;
-    if (text === null && !continues) return emit({ line: release()[0]!.number, problem: ROW_TOO_LONG });
-    if (continues) {
-      if (text === null || heldLength > MAX_ROW_LENGTH) return giveUp();
-      if (grammar.staysInQuotes.test(text)) return;
-      if (!grammar.closesQuotes.test(text) || ++quotedBreaks > MAX_QUOTED_BREAKS) return giveUp();
+    heldLength += (line.text?.length ?? Infinity) + (continues ? 1 : 0);
+    if (heldLength > MAX_RECORD_LENGTH) {
+      return continues ? giveUp() : emit(rowTooLong(release()[0]!.number, MAX_RECORD_LENGTH));
     }
-    if (text!.includes('"') && grammar.endsInQuotes.test(continues ? `"${text}` : text!)) return;
+    if (continues && grammar.staysInQuotes.test(text)) return;
+    if (continues && (!grammar.closesQuotes.test(text) || ++quotedBreaks > MAX_QUOTED_BREAKS)) return giveUp();
+    if (text.includes('"') && grammar.endsInQuotes.test(continues ? `"${text}` : text)) return;
     const lines = release();
     emit({
       line: lines[0]!.number,

@@ -55,7 +55,8 @@ async function* decoded(chunks: AsyncIterable<Buffer>, decoder: TextDecoder, nam
   const decode = (bytes?: Buffer) => {
     try {
       const text = decoder.decode(bytes, { stream: bytes !== undefined });
-      return text.includes('\0') ? null : text;
+      // UTF-16 without a byte-order mark passes for UTF-8 with a zero after every letter.
+      return line === 1 && /\0.\0/s.test(text) ? null : text;
     } catch {
       return null;
     }

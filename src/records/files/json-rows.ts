@@ -1,10 +1,10 @@
-import { jsonLookup } from '../json.js';
-import { lineRows, MAX_ROW_LENGTH, ROW_TOO_LONG, type Row, type Rows } from './rows.js';
+import { jsonLookup, parseJsonObject } from '../json.js';
+import { lineRows, MAX_ROW_LENGTH, rowTooLong, type Row, type Rows } from './rows.js';
 
 const jsonRow = (json: string, line: number): Row => ({
   line,
   read: () => jsonLookup(json),
-  names: () => Object.keys(JSON.parse(json) as object),
+  names: () => Object.keys(parseJsonObject(json)),
 });
 
 /**
@@ -22,7 +22,7 @@ async function* documentRows(pieces: AsyncIterable<string>): Rows {
     let start = 0;
     const finish = (end: number) => {
       const json = held + piece.slice(start, end);
-      rows.push(json.length > MAX_ROW_LENGTH ? { line: startLine, problem: ROW_TOO_LONG } : jsonRow(json, startLine));
+      rows.push(json.length > MAX_ROW_LENGTH ? rowTooLong(startLine) : jsonRow(json, startLine));
       [held, startLine] = ['', 0];
     };
 

@@ -2,7 +2,10 @@ import type { Lookup } from '../fields.js';
 
 /** The longest row that is read, in UTF-16 units: far past the longest text, but a bound on memory. */
 export const MAX_ROW_LENGTH = 16_000_000;
-export const ROW_TOO_LONG = `The row is longer than ${MAX_ROW_LENGTH} characters.`;
+export const rowTooLong = (line: number, limit = MAX_ROW_LENGTH) => ({
+  line,
+  problem: `The row is longer than ${limit} characters.`,
+});
 
 /** A row as a file format sees it, with the line that it starts on. `read` may throw `UnreadableRecord`. */
 export type Row = { line: number; read(): Lookup; names?(): string[] } | { line: number; problem: string };
@@ -48,7 +51,7 @@ export async function* lineRows(pieces: AsyncIterable<string>, toRow: (text: str
       .filter(({ text }) => text?.trim() !== '')
       .map(({ text, number }) =>
         // Files that were joined have byte-order marks in the middle.
-        text === null ? { line: number, problem: ROW_TOO_LONG } : toRow(text.replace(/^\ufeff/, ''), number),
+        text === null ? rowTooLong(number) : toRow(text.replace(/^\ufeff/, ''), number),
       );
   }
 }
