@@ -5,7 +5,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, execSync } from 'node:child_process';
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { AnnotatedReview } from '../src/records/review.js';
 import { startBroker } from './broker/broker.js';
@@ -58,10 +58,18 @@ function apply(stage: Stage, step: string): void {
   } else stage.settings[instruction] = words.join(' ');
 }
 
+/** Copies this Node and its own libraries, as they may be in a home folder that the image's user cannot enter. */
+function installNode(prefix: string): string {
+  const own = dirname(dirname(process.execPath));
+  const linked = execFileSync('ldd', [process.execPath], { encoding: 'utf8' }).split(/\s/);
+  for (const file of [process.execPath, ...linked.filter((word) => word.startsWith(`${own}/`))]) {
+    cpSync(file, join(prefix, relative(own, file)), { dereference: true });
+  }
+  return join(prefix, 'bin');
+}
+
 async function run({ root, env, settings }: Stage, brokers: string[]): Promise<void> {
-  // This Node may be in a home folder that the image's user cannot enter.
-  const bin = join(root, 'usr/local/bin');
-  cpSync(process.execPath, join(bin, 'node'), { dereference: true });
+  const bin = installNode(join(root, 'usr/local'));
   chmodSync(scratch, 0o755);
   const [uid, gid] = settings.USER!.split(':');
   assert.notEqual(Number(uid), 0);

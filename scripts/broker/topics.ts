@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs, { type Admin } from 'kafkajs';
+// For its mending of kafkajs's idle timer, about which Node 22 and later print a warning.
+import '../../src/kafka/kafkajs.js';
 
 export interface TopicOptions {
   partitions?: number;

@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { createSecureContext, type ConnectionOptions } from 'node:tls';
 import type { KafkaConfig } from 'kafkajs';
 import { messageOf, UserError } from '../errors.js';
+import { readOptionFile } from '../option-file.js';
 import { bearerMechanism, clientCredentialsGrant } from './oauth.js';
 
 /** Each field is the option of the same name. */
@@ -37,18 +37,9 @@ export function kafkaCredentials(options: CredentialOptions): Pick<KafkaConfig, 
   return { sasl, ssl: askedForTls || (sasl && !saslPlaintext) ? tlsOf(options) : undefined };
 }
 
-/** Reads a file now, to fail early, and again at each call. The line end that an editor or `echo` adds is dropped. */
+/** Reads a file now, to fail early, and again at each call. */
 function fileReader(flag: string, path: string): () => string {
-  function read() {
-    let content;
-    try {
-      content = new TextDecoder().decode(readFileSync(path)).replace(/[\r\n]+$/, '');
-    } catch (error) {
-      throw new UserError(`Cannot read ${flag}: ${messageOf(error)}.`);
-    }
-    if (content === '') throw new UserError(`${flag} ${path} is empty.`);
-    return content;
-  }
+  const read = () => readOptionFile(flag, path);
   read();
   return read;
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -140,6 +141,17 @@ describeNeeding('Java, Maven and openssl', canRunJars() && onPath('openssl'))('a
     expect(await attempt(kafka.listeners.MUTUAL, kafkaCredentials({ ...options, tlsKeyPasswordFile }))).toBe(
       'connected',
     );
+  });
+
+  it('reads one file exported from PKCS #12 as both certificate and key', async () => {
+    const pkcs12 = (args) => execFileSync('openssl', ['pkcs12', ...args.split(' ')], { cwd: kafka.file('') });
+    pkcs12('-export -in client.crt -inkey client.key -certfile ca.crt -passout pass:x -out client.p12');
+    pkcs12('-in client.p12 -passin pass:x -nodes -out client.pem');
+    const [tlsCertFile, tlsKeyFile] = Array(2).fill(kafka.file('client.pem'));
+    expect(await attempt(kafka.listeners.MUTUAL, kafkaCredentials({ ...trust(), tlsCertFile, tlsKeyFile }))).toBe(
+      'connected',
+    );
+    expect(() => kafkaCredentials({ tlsCaFile: kafka.file('client.p12') })).toThrow('to PEM first');
   });
 
   it('takes up a rotated password, saved with a byte-order mark and a Windows line end', async () => {
