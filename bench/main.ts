@@ -50,7 +50,7 @@ const command = toCommand(
       if (unknown) command.error(`error: there is no part "${unknown}". Use: ${Object.keys(PARTS).join(', ')}.`);
       if (paths.length === 0) console.log('Repeating the few sample reviews flatters caches: name a file of your own.');
       const corpus = await readCorpus(
-        paths.length ? paths.map(fromCaller) : [inProject('examples/reviews.jsonl')],
+        paths.length ? paths.map(fromCaller) : [inProject('samples/reviews.jsonl')],
         11e6 * options.scale,
       );
       const bench = { ...options, corpus, folder: mkdtempSync(join(tmpdir(), 'proviso-bench-')) };
