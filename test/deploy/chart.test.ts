@@ -85,6 +85,8 @@ describeWithPrograms('helm')('the chart', () => {
     expect(Deployment.spec).not.toHaveProperty('replicas');
     expect(ScaledObject.spec.triggers[0]).not.toHaveProperty('authenticationRef');
     expect(TriggerAuthentication).toBeUndefined();
+    // Older releases of KEDA refuse `sasl: none`.
+    expect(ScaledObject.spec.triggers[0].metadata).not.toHaveProperty('sasl');
   });
 
   it("has KEDA watch the pods' own group on every topic, with the pods' login", () => {

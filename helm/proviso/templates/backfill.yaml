@@ -22,7 +22,7 @@ spec:
     spec:
       restartPolicy: Never
       {{- $pod | nindent 6 }}
-  # An evicted pod drains and exits 0, but the Job counts it as failed and starts another; that is no reason to give up.
+  # A pod that is evicted before the end exits 1, and another resumes; that must not use up the retries.
   podFailurePolicy:
     rules:
       - action: Ignore

@@ -27,7 +27,9 @@ spec:
         {{- /* The default, 1.0.0, is older than Kafka 4 supports. */}}
         version: "2.8.0"
         tls: {{ ternary "enable" "disable" (eq (include "proviso.tls" $) "true") }}
-        sasl: {{ get $mechanisms $.Values.kafka.sasl.mechanism | default "none" }}
+        {{- with $.Values.kafka.sasl.mechanism }}
+        sasl: {{ get $mechanisms . }}
+        {{- end }}
       {{- if include "proviso.kedaSecrets" $ }}
       authenticationRef:
         name: {{ include "proviso.fullname" $ }}
