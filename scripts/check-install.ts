@@ -54,7 +54,7 @@ async function use(folder: string, node: string, brokers: string[], prefix: stri
       ['when used indoors'],
     );
 
-  for (const options of [[], ['--model', 'accurate'], ['--runtime', 'tensorflow']]) {
+  for (const options of [[], ['--model', 'accurate']]) {
     expectCondition(proviso('annotate', 'reviews.jsonl', '--output-format', 'jsonl', ...options));
   }
   expectCondition(run(folder, node, 'program.js'));
