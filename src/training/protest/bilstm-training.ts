@@ -15,10 +15,17 @@ const PAPERS = { units: 512, learningRate: 1e-3, epochs: 30, batchTokens: 1600 }
 const FEWEST_BATCHES = 8;
 /** The rows are frozen and cost no training time, so far more are kept than `accurate` can afford. */
 const PIECES = 100_000;
+/** The encoder's upper layers were tuned to embed whole sentences, and say less about each token. */
+const LAYERS = 6;
 
 export const trainTagger: TaggerTrainer = async (tf, { labels, training, score }, settings) => {
   const defaults = settings.paperSettings ? PAPERS : OURS;
-  const { encoder: source = DEFAULT_ENCODER, vocabulary: pieces = PIECES, layers, units = defaults.units } = settings;
+  const {
+    encoder: source = DEFAULT_ENCODER,
+    vocabulary: pieces = PIECES,
+    layers = LAYERS,
+    units = defaults.units,
+  } = settings;
   const sentences = training.map(withCapitals);
   const pretrained = await loadPretrained({ source, sentences, pieces, layers, capitals: labels.bio !== null });
   const frozen = quantize(pretrained.weights);

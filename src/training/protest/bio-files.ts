@@ -49,7 +49,10 @@ function parseBio(file: string, lines: string[], language: Language): BioSentenc
   // By majority, so that one bad tag is reported rather than moving the choice to another column.
   const holdsTags = (column: number) =>
     2 * rows.filter(({ cells }) => TAG.test(cells[column] ?? '')).length > rows.length;
-  const tagColumn = rows[rows.length >> 1]!.cells.findLastIndex((_, column) => column > 0 && holdsTags(column));
+  const widths = rows.map(({ cells }) => cells.length).sort((a, b) => a - b);
+  const tagColumn = Array.from({ length: widths[widths.length >> 1]! }).findLastIndex(
+    (_, column) => column > 0 && holdsTags(column),
+  );
   if (tagColumn < 0) {
     throw new UserError(
       `${file} has no column of tags such as O, B-PER and I-PER. Give one token a line, with its tag after a tab or a space.`,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { appendFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../errors.js';
 import { loadTensorFlow, type TensorFlow } from '../../network/tensorflow.js';
@@ -27,8 +28,10 @@ export interface Design {
   seed: number;
 }
 
+const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+
 const runSchema = z.object({
-  /** A hash of the system, its settings and the fold's texts. */
+  /** A hash of Proviso's version, the system, its settings and the fold's texts. */
   key: z.string(),
   system: z.string(),
   fold: z.int(),
@@ -121,7 +124,7 @@ export async function runComparison<Item extends Example>(
       const settings = Object.entries(entrant.settings).filter(([, value]) => value !== undefined && value !== false);
       const key = texts
         .copy()
-        .update(JSON.stringify([entrant.system, settings.sort()]))
+        .update(JSON.stringify([version, entrant.system, settings.sort()]))
         .digest('hex');
       const known = finished.get(key);
       const run = { ...(known ?? (await measure(entrant, fold, at + 1))), key, system: entrant.label, fold: at + 1 };

@@ -155,7 +155,7 @@ function mapFigure(language: string, { points, bandwidth, distinct, words }: Con
 function similarity(languages: LanguageAnalysis[]): Section {
   return {
     title: 'Similarity of conditions',
-    note: "Each dot is a condition's tf-idf vector, placed by Isomap; point at one to read it. Yellow is where many are alike, and dark where few are. A language needs twelve different conditions to be mapped.",
+    note: "Each dot is a condition's tf-idf vector, placed by Isomap; point at one to read it. Yellow is where the dots crowd. An arm is a family of like conditions; those that are like few others gather near the middle. A language needs twelve different conditions to be mapped.",
     tables: [],
     figures: languages.flatMap(({ language, map }) => (map ? mapFigure(language, map) : [])),
   };

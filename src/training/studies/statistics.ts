@@ -1,6 +1,10 @@
-import cephes from 'cephes';
+import { createRequire } from 'node:module';
 
-await cephes.compiled;
+// The package does not export its declarations.
+const cephes = createRequire(import.meta.url)('cephes') as Record<
+  'zeta' | 'chdtrc',
+  (a: number, b: number) => number
+> & { ndtr(z: number): number };
 
 /** The chance that a standard normal value exceeds `z`, precise far into the tail. */
 export const normalTail = (z: number): number => cephes.ndtr(-Math.max(-25, Math.min(z, 25)));
