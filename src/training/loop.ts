@@ -81,6 +81,11 @@ export async function fit<Batch>(
       const length = Math.sqrt(parts.reduce((sum, { values }) => sum + sumOfSquares(values), 0));
       if (!Number.isFinite(length)) throw new UserError('Training diverged. Lower --learning-rate.');
       const { data, shape } = state.weights.get(name)!;
+      if (schedule.optimizer === 'sgd') {
+        const rate = objective.rateOf(name);
+        for (const { offset, values } of parts) values.forEach((slope, at) => (data[offset + at]! -= rate * slope));
+        return;
+      }
       const zeros = () => new Float32Array(data.length);
       if (!state.moments.has(name)) state.moments.set(name, { mean: zeros(), square: zeros() });
       const settings = {
