@@ -19,7 +19,7 @@ export async function loadAnnotator(options: EngineOptions, open: OpenNetwork): 
   const info = { name, version, checksum, threshold: options.threshold ?? folder.manifest.threshold };
 
   // The first call pays for lazy loading and the runtime's allocations, and shows whether the model runs at all.
-  await annotateTexts(miner, [{ text: 'The flash is horrible when used indoors.' }], info.threshold);
+  await annotateTexts(miner, [{ text: 'The flash is horrible when used indoors.', language: 'en' }], info.threshold);
 
   return {
     model: info,
