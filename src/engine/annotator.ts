@@ -1,9 +1,10 @@
 import { annotateTexts } from '../mining/annotate.js';
-import type { ModelInfo } from '../mining/annotation.js';
+import type { Annotation, ModelInfo } from '../mining/annotation.js';
 import { readModel } from '../mining/model-folder.js';
 import type { OpenNetwork } from '../network/runner.js';
 import type { AnnotatedReview, Review } from '../records/review.js';
 import type { EngineOptions } from './engine.js';
+import { portionsOf } from './portions.js';
 import { loadSystem } from './systems.js';
 
 /** A model at work in the thread that loaded it. */
@@ -24,7 +25,8 @@ export async function loadAnnotator(options: EngineOptions, open: OpenNetwork): 
   return {
     model: info,
     async annotate(reviews, threshold = info.threshold) {
-      const annotations = await annotateTexts(miner, reviews, threshold);
+      const annotations: Annotation[] = [];
+      for (const portion of portionsOf(reviews)) annotations.push(...(await annotateTexts(miner, portion, threshold)));
       const model = { ...info, threshold };
       const processedAt = Date.now();
       return annotations.map(({ language, status, sentences, conditions }, position) => {

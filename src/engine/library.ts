@@ -2,6 +2,7 @@ import { UserError } from '../errors.js';
 import { MAX_TEXT_LENGTH, type Annotation, type ModelInfo, type Text } from '../mining/annotation.js';
 import type { Review } from '../records/review.js';
 import { startEngine } from './pool.js';
+import { portionsOf } from './portions.js';
 
 export interface MinerOptions {
   /** `fast` (the default), `accurate`, or a model folder. */
@@ -38,10 +39,6 @@ export interface ConditionMiner {
   close(): Promise<void>;
 }
 
-/** Large enough to fill the network's batches, and small enough to share out and to bound a worker's memory. */
-const TASK_CHARACTERS = 100_000;
-const TASK_TEXTS = 1000;
-
 function demand(holds: boolean, name: string, value: unknown, expected: string): void {
   if (!holds) throw new UserError(`${name} must be ${expected}, not ${typeof value} ${String(value).slice(0, 40)}.`);
 }
@@ -61,20 +58,6 @@ function toReview(input: Input, name: string): Review {
     }
   }
   return { id: '', text, language, fields: {}, source: null };
-}
-
-function toTasks(reviews: Review[]): Review[][] {
-  const tasks: Review[][] = [];
-  let characters = Infinity;
-  for (const review of reviews) {
-    if (characters >= TASK_CHARACTERS || tasks.at(-1)?.length === TASK_TEXTS) {
-      tasks.push([]);
-      characters = 0;
-    }
-    tasks.at(-1)!.push(review);
-    characters += review.text?.length ?? 0;
-  }
-  return tasks;
 }
 
 /** Resolves once the model is loaded and has run. A wrong option or an unusable model rejects with a `UserError`. */
@@ -99,7 +82,7 @@ export async function loadMiner(options: MinerOptions = {}): Promise<ConditionMi
     const reviews = many
       ? Array.from(input as Input[], (text, position) => toReview(text, `texts[${position}]`))
       : [toReview(input as Input, 'text')];
-    const batches = await Promise.all(toTasks(reviews).map((task) => engine.annotate(task, threshold)));
+    const batches = await Promise.all(portionsOf(reviews).map((portion) => engine.annotate(portion, threshold)));
     const results = batches
       .flat()
       .map(({ text, language, status, sentences, conditions }) => ({ text, language, status, sentences, conditions }));

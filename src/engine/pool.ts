@@ -9,7 +9,7 @@ import { fromReply, unpack, type Reply, type Tasks } from './tasks.js';
 const WORKER = new URL('../../dist/engine/worker.js', import.meta.url).href;
 
 /** V8 lets a heap grow the further between collections the higher its limit is, and its default follows the host's memory. */
-const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 };
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 512 };
 
 /** TensorFlow reads the process's environment, which a worker cannot change. */
 function configureTensorFlow(device: EngineOptions['device'], workers: number): void {
