@@ -15,8 +15,10 @@ export type Member = Awaited<ReturnType<typeof startMember>>;
 /** One `proviso serve`, once it has joined its group. Its files are named after `stem`. */
 export async function startMember(args: string[], stem: string) {
   const [port] = await freePorts(1);
-  const command = ['--import', SABOTEUR, PROVISO, 'serve', '--http-port', String(port), ...args];
-  const daemon = startDaemon(process.execPath, command, `${stem}.log`, { ...process.env, CHAOS_ORDER: `${stem}.json` });
+  const command = [PROVISO, 'serve', '--http-port', String(port), ...args];
+  // Workers do not inherit flags, but they do read NODE_OPTIONS.
+  const env = { ...process.env, NODE_OPTIONS: `--import=${SABOTEUR}`, CHAOS_ORDER: `${stem}.json` };
+  const daemon = startDaemon(process.execPath, command, `${stem}.log`, env);
   const get = (path: string) => fetch(`http://127.0.0.1:${port}${path}`);
   const joins = () => daemon.log().match(/^.*"msg":"joined".*$/gm) ?? [];
   await daemon.until(() => joins().length > 0);

@@ -46,8 +46,8 @@ export interface Client {
   coordinator<Value>(type: keyof typeof COORDINATOR_TYPES, id: string, lane: Lane, use: Use<Value>): Promise<Value>;
   partitionsOf(topic: string): Promise<Partition[]>;
   leaderOf(partition: Partition): Promise<string>;
-  /** Reports a failed attempt, and has leaders and coordinators looked up again. Throws if it is final. */
-  failed(step: string, error: unknown): void;
+  /** Has leaders and coordinators looked up again. */
+  forget(): void;
   /** Repeats `attempt` until it succeeds, `signal` aborts, or it fails in a way that the user must put right. */
   persist<Value>(step: string, signal: AbortSignal, attempt: () => Promise<Value>): Promise<Value>;
   close(): void;
@@ -145,17 +145,17 @@ export function createClient(options: ClientOptions, onRetry: OnRetry = () => {}
       if (leader === undefined) throw new Error(`${nameOf(partition)} has no leader.`);
       return leader;
     },
-    failed(step, error) {
-      const type = typeOf(error) ?? '';
-      if (ADVICE[type]) throw new UserError(`Kafka refused to ${step}: ${ADVICE[type]}`);
+    forget() {
       for (const lookup of lookups.values()) lookup.expiry = lookup.since + METADATA_AGE_MS.afterFailure;
-      onRetry(step, error);
     },
     persist(step, signal, attempt) {
       const began = performance.now();
       return persist(attempt, signal, (error) => {
-        const isRoutine = ROUTINE.includes(typeOf(error) ?? '') && performance.now() - began < ROUTINE_MS;
-        if (!isRoutine) client.failed(step, error);
+        const type = typeOf(error) ?? '';
+        if (ADVICE[type]) throw new UserError(`Kafka refused to ${step}: ${ADVICE[type]}`);
+        if (ROUTINE.includes(type) && performance.now() - began < ROUTINE_MS) return;
+        client.forget();
+        onRetry(step, error);
       });
     },
     close() {

@@ -1,6 +1,7 @@
 import kafkajs from 'kafkajs';
 import { messageOf, UserError } from '../errors.js';
 import { persist, type OnRetry } from '../stream/retry.js';
+import type { Partition } from '../stream/transport.js';
 import { createClient, typeOf, type Client, type ClientOptions } from './client.js';
 import { credentialProblem } from './credentials.js';
 import { OFFSET_FETCH } from './requests.js';
@@ -37,6 +38,7 @@ export async function connect(options: ClientOptions, topics: Record<string, str
   try {
     await reach(client, options.brokers);
     for (const [option, names] of Object.entries(topics)) for (const name of names) await find(client, name, option);
+    for (const name of Object.values(topics).flat().slice(0, 1)) await reachLeader(client, name);
     return client;
   } catch (error) {
     client.close();
@@ -70,6 +72,25 @@ async function find(client: Client, topic: string, option: string): Promise<void
     throw new UserError(
       problems[typeOf(error) ?? ''] ??
         `Kafka would not describe the topic "${topic}" (${messageOf(error)}). If the listener needs a login, set --sasl-mechanism.`,
+    );
+  });
+}
+
+/** The first broker can answer while the addresses that it gives for the cluster, its own too, lead nowhere. */
+async function reachLeader(client: Client, topic: string): Promise<void> {
+  async function ask() {
+    client.forget();
+    const partitions = await client.partitionsOf(topic);
+    const reach = async (partition: Partition) =>
+      client.at(await client.leaderOf(partition), 'main', () => Promise.resolve());
+    await Promise.any(partitions.map(reach)).catch(({ errors: [error] }: AggregateError) => {
+      throw error;
+    });
+  }
+  await briefly(PATIENCE_MS.broker, ask).catch((error: unknown) => {
+    throw new UserError(
+      credentialProblem(error) ??
+        `No leader of "${topic}" can be reached (${messageOf(error)}). Check the brokers' advertised.listeners.`,
     );
   });
 }

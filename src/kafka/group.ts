@@ -109,12 +109,11 @@ export function createMember(client: Client, options: GroupOptions) {
       for (;;) {
         await pause(Math.min(HEARTBEAT_MS, sessionTimeoutMs / 4), lost.signal);
         await client.persist('heartbeat', lost.signal, () => (confirm(), beat()));
-        hasGrown()
-          .then(
-            (grown) => grown && revoked.abort(),
-            (error) => client.failed('describe', error),
-          )
-          .catch((error) => lost.abort(error));
+        // Not awaited, so as never to delay a heartbeat. Whatever makes it fail also fails a fetch, and is reported there.
+        void hasGrown().then(
+          (grown) => grown && revoked.abort(),
+          () => {},
+        );
       }
     }
     keepBeating().catch((error) => lost.abort(error));

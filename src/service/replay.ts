@@ -53,7 +53,7 @@ export async function replay(wiring: Wiring, options: Omit<HistoryOptions, 'keyR
     }
   }
 
-  const process = (records: InputRecord[]) => client.persist('process', stop, () => annotate(records));
+  const annotatePatiently = (records: InputRecord[]) => client.persist('process', stop, () => annotate(records));
 
   await readOriginals({ ...tally }, async (originals) => {
     for (const original of originals) await history.watch(original);
@@ -61,7 +61,7 @@ export async function replay(wiring: Wiring, options: Omit<HistoryOptions, 'keyR
 
   await readOriginals(tally, async (originals, next) => {
     // Annotated first, so that as little time as possible passes between the verdict and the write.
-    const { outputs, deadLetters } = await process(originals);
+    const { outputs, deadLetters } = await annotatePatiently(originals);
     await history.catchUp();
     const current = new Set<InputRecord>();
     for (const original of originals) {
@@ -78,7 +78,7 @@ export async function replay(wiring: Wiring, options: Omit<HistoryOptions, 'keyR
     // The service may have written an edit or a deletion in that time. Writing it again puts it back on top.
     const written = results.outputs.map(({ input }) => input);
     for (let news; (news = await history.catchUp(written)).length > 0;) {
-      await writeResults(client, producer, destination, await process(news), stop);
+      await writeResults(client, producer, destination, await annotatePatiently(news), stop);
     }
     await client.persist('commit', stop, () => commit(client, outsider(group), [next]));
   });

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { withAdmin } from '../../scripts/broker/topics.js';
+import { startCluster } from '../../scripts/broker/cluster.js';
+import { freePorts } from '../../scripts/broker/processes.js';
+import { createTopics, withAdmin } from '../../scripts/broker/topics.js';
+import { connect } from '../../src/kafka/connect.js';
 import { assign } from '../../src/kafka/group.js';
 import { readBatches, writeBatch } from '../../src/kafka/record-batch.js';
-import { describeWithKafka, newTopic } from '../support/kafka.js';
+import { describeWithJars, describeWithKafka, newTopic } from '../support/kafka.js';
 import { describeWithPrograms } from '../support/needs.js';
 import { eventually, fakeEngine, headersOf, idsOf, kafkaBench, kcat } from '../support/service.js';
 import { message, review, reviews } from '../support/service.js';
@@ -55,6 +58,23 @@ it('deals partitions evenly, and only to members that asked for the topic', () =
     { a: [0], constructor: [0, 1] },
     { a: [1] },
   ]);
+});
+
+describeWithJars('a broker that advertises a wrong address', () => {
+  it('is an error at start-up', async () => {
+    const [port, controller, outside, closed] = (await freePorts(4)).map((free) => `127.0.0.1:${free}`);
+    const properties = {
+      listeners: `PLAINTEXT://${port},CONTROLLER://${controller},OUTSIDE://${outside}`,
+      'advertised.listeners': `PLAINTEXT://${port},OUTSIDE://${closed}`,
+      'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,OUTSIDE:PLAINTEXT',
+      'controller.quorum.voters': `1@${controller}`,
+    };
+    const cluster = await startCluster({ properties });
+    onTestFinished(() => cluster.stop());
+    await createTopics([port], ['reviews']);
+    const connecting = connect({ brokers: [outside] }, { '--input-topic': ['reviews'] });
+    await expect(connecting).rejects.toThrow(new RegExp(`ECONNREFUSED ${closed}.*advertised.listeners`));
+  }, 180_000);
 });
 
 describeWithKafka('the Kafka transport', () => {
@@ -162,7 +182,10 @@ describeWithKafka('the Kafka transport', () => {
     );
   });
 
-  it.each(['at-least-once', 'exactly-once'])('repeats nothing as members join and leave (%s)', async (delivery) => {
+  it.each([
+    ['at-least-once', 'exactly-once'],
+    ['exactly-once', 'at-least-once'],
+  ])('repeats nothing as a member (%s) hands over to another (%s)', async (delivery, nextDelivery) => {
     const bench = await kafkaBench({ partitions: 4 });
     const options = { delivery, batchSize: 5, sessionTimeoutMs: 4000 };
     const working = fakeEngine(() => sleep(20));
@@ -175,7 +198,7 @@ describeWithKafka('the Kafka transport', () => {
     const hasDelivered = async (member) => expect(await member.metrics()).toMatch(/outcome="annotated"} [1-9]/);
     const first = await bench.start({ ...options, engine: working });
     await feedUntil(() => hasDelivered(first));
-    const second = await bench.start({ ...options, engine: working });
+    const second = await bench.start({ ...options, delivery: nextDelivery, engine: working });
     await feedUntil(() => hasDelivered(second));
     await first.stop();
     await eventually(async () => expect((await bench.committed()).reduce((a, b) => a + b)).toBe(sent));

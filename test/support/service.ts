@@ -26,7 +26,7 @@ export const headersOf = ({ headers }) =>
   Object.fromEntries(headers.map(({ name, value }) => [name, value?.toString()]));
 
 /** Its output is the decoded review as JSON. `before` may delay or fail a call. */
-export function fakeEngine(before = async (_reviews) => {}) {
+export function fakeEngine(before = async () => {}) {
   return {
     workers: 2,
     async encode(reviews) {
