@@ -5,10 +5,11 @@ import { bilstmNetwork, bilstmTagger, loadEmbedder } from '../../papers/protest/
 import { prepareEmbedded, withCapitals, type BilstmConfig } from '../../papers/protest/residual-bilstm.js';
 import { fit, type Objective } from '../loop.js';
 import { tokenLoss } from '../papers/losses.js';
+import { ON_CPU } from '../papers/setup.js';
 import { DEFAULT_ENCODER, loadPretrained } from '../pretrained.js';
 import { shuffled } from '../random.js';
 import { tagsOf } from './entities.js';
-import { onCpu, remembered, withFewerNegatives, type TaggerTrainer } from './tagging.js';
+import { remembered, withFewerNegatives, type TaggerTrainer } from './tagging.js';
 
 const OURS = { units: 128, learningRate: 4e-3, epochs: 10, batchTokens: 600 };
 const PAPERS = { units: 512, learningRate: 1e-3, epochs: 30, batchTokens: 1600 };
@@ -30,13 +31,13 @@ export const trainTagger: TaggerTrainer = async (tf, { labels, training, score }
   const pretrained = await loadPretrained({ source, sentences, pieces, layers, capitals: labels.bio !== null });
   const frozen = quantize(pretrained.weights);
   const config: BilstmConfig = { ...labels, encoder: pretrained.config, units };
-  const embed = remembered(await loadEmbedder(config.encoder, frozen, onCpu));
+  const embed = remembered(await loadEmbedder(config.encoder, frozen, ON_CPU));
   const examples = (await embed(training)).map((embedded, at) => {
     const { entities } = training[at]!;
     return { embedded, entities, answers: tagsOf(entities, embedded.length, labels.types) };
   });
   const network = bilstmNetwork(config);
-  const taggerOf = (weights: StoredWeights) => bilstmTagger({ config, weights }, embed, onCpu);
+  const taggerOf = (weights: StoredWeights) => bilstmTagger({ config, weights }, embed, ON_CPU);
   const tokensIn = (batch: typeof examples) => batch.reduce((sum, { answers }) => sum + answers.length, 0);
 
   const objective: Objective<typeof examples> = {

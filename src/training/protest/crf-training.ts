@@ -4,11 +4,12 @@ import { posteriorOf, tagCount } from '../../papers/protest/chain.js';
 import { forEachGram, loadColumnReader, WINDOW, windowsHolding } from '../../papers/protest/crf-features.js';
 import type { Columns } from '../../papers/protest/crf-features.js';
 import { addEmissions, crfTagger, runsOf, type CrfConfig, type Runs } from '../../papers/protest/crf.js';
+import { ON_CPU } from '../papers/setup.js';
 import { seededRandom, type Random } from '../random.js';
 import { mostFrequent } from '../vocabulary.js';
 import { tagsOf } from './entities.js';
 import { minimize, type Penalties, type SmoothLoss } from './owlqn.js';
-import { onCpu, remembered, withFewerNegatives, type TaggerTrainer } from './tagging.js';
+import { remembered, withFewerNegatives, type TaggerTrainer } from './tagging.js';
 
 const ITERATIONS = 100;
 const TRIALS = 8;
@@ -80,7 +81,7 @@ function drawPenalties(trials: number, random: Random): Penalties[] {
 export const trainTagger: TaggerTrainer = async (_tf, { labels, training, score }, settings) => {
   const { seed, report, trials = TRIALS, epochs = ITERATIONS, vocabulary = MOST_GRAMS } = settings;
   const tags = tagCount(labels.types);
-  const read = remembered(await loadColumnReader(onCpu));
+  const read = remembered(await loadColumnReader(ON_CPU));
   const sentences = withFewerNegatives(training, settings, seededRandom(seed, 0));
   const columns = await read(sentences);
   const { offsets, size } = layOut(columns, tags, vocabulary);

@@ -1,6 +1,5 @@
 import { UserError } from '../../errors.js';
 import type { ModelParts } from '../../mining/model-folder.js';
-import { openNetwork } from '../../network/open.js';
 import type { TensorFlow } from '../../network/tensorflow.js';
 import { minerOf, type Labels, type Reader, type Tagger, type TypedSentence } from '../../papers/protest/tagger.js';
 import { toSentences } from '../corpus.js';
@@ -23,8 +22,6 @@ export type TaggerTrainer = (
   task: TaggingTask,
   settings: TrainSettings,
 ) => Promise<ModelParts & { tagger: Tagger }>;
-
-export const onCpu = openNetwork({ runtime: 'onnx', device: 'cpu' });
 
 /** What is frozen reads each sentence once, however many epochs or trials ask for it. */
 export function remembered<Result>(read: Reader<Result>): Reader<Result> {

@@ -3,10 +3,10 @@ import type { TensorFlow } from '../../network/tensorflow.js';
 import type { Language } from '../../text/language.js';
 import { readCorpus, type LabelledText } from '../corpus.js';
 import { compareAll, predict, type Outcome } from '../evaluation.js';
+import { ON_CPU } from '../papers/setup.js';
 import { readBio, type BioSentence } from '../protest/bio-files.js';
 import { bioSystem, countTagged, trainOnBio } from '../protest/bio.js';
 import type { Counts } from '../protest/entities.js';
-import { onCpu } from '../protest/tagging.js';
 import type { TrainSettings } from '../trainer.js';
 import { trainerOf } from '../trainers.js';
 
@@ -49,7 +49,7 @@ export const CONDITIONS: Task<LabelledText> = {
     const { validation, ...parts } = await (await trainerOf(system))(tf, corpus, settings);
     const { threshold } = validation;
     const manifest = { name: system, version: '0', checksum: '', system, threshold };
-    const miner = await loadSystem({ ...parts, manifest }, onCpu);
+    const miner = await loadSystem({ ...parts, manifest }, ON_CPU);
     return async (texts) => {
       const predictions = await predict(miner, texts);
       const overlapAt = (measure: string, least: number) =>
