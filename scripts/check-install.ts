@@ -42,7 +42,18 @@ function install(name: string, source: string): string {
     'The packaged ONNX Runtime must be the one in use.',
   );
   const tsc = fileURLToPath(new URL('node_modules/typescript/bin/tsc', ROOT));
-  run(folder, process.execPath, tsc, '--strict', '--module', 'nodenext', '--target', 'es2022', 'program.ts');
+  run(
+    folder,
+    process.execPath,
+    tsc,
+    '--strict',
+    '--skipDefaultLibCheck',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2022',
+    'program.ts',
+  );
   return folder;
 }
 
