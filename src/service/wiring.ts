@@ -6,7 +6,7 @@ import { connect, isCompacted } from '../kafka/connect.js';
 import type { Destination } from '../kafka/delivery.js';
 import { createMessageDecoder, type DecoderOptions } from '../records/message-decoder.js';
 import { createFramer, type FramingOptions } from '../records/output-framing.js';
-import { unlessAborted, type OnRetry } from '../stream/retry.js';
+import { abortedBy, unlessAborted, type OnRetry } from '../stream/retry.js';
 import type { Processing } from './processor.js';
 
 const CLOSE_TIMEOUT_MS = 3000;
@@ -65,7 +65,7 @@ export async function withWiring<Result>(
 
 /** Runs a command that ends in good order on SIGTERM or SIGINT. A second signal of the same kind ends it at once. */
 export async function untilSignalled(run: (stop: AbortSignal) => Promise<void>): Promise<void> {
-  const stopping = new AbortController();
+  const stopping = abortedBy();
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
   try {
     await run(stopping.signal);

@@ -20,7 +20,7 @@ export interface PipelineOptions<Out extends Output> {
 export interface Pipeline {
   /** Takes the records at once, and resolves when there is room for more. */
   push(fetched: Fetched): Promise<void>;
-  /** Forgets the records that have not been started. They will be read again. */
+  /** Forgets the records that have not been started, and any pushed later. They will be read again. */
   dropQueued(): void;
   /** Resolves when all that was pushed has been delivered, and rejects if halted. Push nothing after it. */
   drain(): Promise<void>;
@@ -40,7 +40,7 @@ export function createPipeline<Out extends Output>(options: PipelineOptions<Out>
   const window = 4 * concurrency + 8;
   const unfinished = { records: 0, bytes: 0, processing: 0 };
   const waiting = new Set<{ until(): boolean; resolve(): void; reject(error: unknown): void }>();
-  let [delivering, draining] = [false, false];
+  let [delivering, draining, dropping] = [false, false, false];
   let firstResultAt: number | undefined;
   let timer: NodeJS.Timeout | undefined;
 
@@ -124,10 +124,13 @@ export function createPipeline<Out extends Output>(options: PipelineOptions<Out>
 
   return {
     push(fetched) {
-      batcher.add(fetched);
+      if (!dropping) batcher.add(fetched);
       return waitUntil(() => within(batcher.held, concurrency + 2));
     },
-    dropQueued: () => batcher.clear(),
+    dropQueued() {
+      dropping = true;
+      batcher.clear();
+    },
     drain() {
       draining = true;
       return waitUntil(() => batcher.dueIn() === Infinity && started.length === 0 && !delivering);
