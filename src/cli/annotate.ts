@@ -88,7 +88,7 @@ export const annotate = defineCommand({
     const format = options.outputFormat ?? defaultFormat(output);
     const toTerminal = output === undefined && process.stdout.isTTY;
     if (format === 'avro' && toTerminal) throw new UserError('Avro is binary. Name a file with --output.');
-    if (output !== undefined) refuseSameFile(path, output);
+    if (output !== undefined) await refuseSameFile(path, output);
 
     const [{ startEngine }, { openInput, peek }] = await Promise.all([
       import('../engine/pool.js'),

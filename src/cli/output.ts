@@ -1,5 +1,5 @@
-import { fstatSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { fstatSync } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../errors.js';
 
@@ -7,9 +7,11 @@ export const wantsColour = (): boolean =>
   process.stdout.isTTY ? process.stdout.hasColors() : /^[123]$/.test(process.env.FORCE_COLOR ?? '');
 
 /** Writing would destroy the file that is being read. */
-export function refuseSameFile(input: string | undefined, output: string): void {
-  const read = input === undefined || input === '-' ? fstatSync(0) : statSync(input, { throwIfNoEntry: false });
-  const written = statSync(output, { throwIfNoEntry: false });
+export async function refuseSameFile(input: string | undefined, output: string): Promise<void> {
+  // A path that cannot be looked at is reported when it is opened.
+  const statOf = (path: string) => stat(path).catch(() => undefined);
+  const read = input === undefined || input === '-' ? fstatSync(0) : await statOf(input);
+  const written = await statOf(output);
   if (written?.isFile() && written.dev === read?.dev && written.ino === read.ino) {
     throw new UserError(`--output ${output} is the input. Name another file.`);
   }

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { startFileRun } from '../../src/cli/file-run.js';
 import { describeNeeding, onPath } from '../support/needs.js';
 import { eventually } from '../support/service.js';
 import { FLASH, jsonLines, launch, proviso, scratchFolder, startProviso } from './fixtures.js';
@@ -90,6 +91,18 @@ describe('proviso annotate', () => {
     expect(readFileSync(earlier, 'utf8')).toBe('earlier results');
     expect(readFileSync(EXPORT, 'utf8')).toContain(FLASH);
   });
+});
+
+it('a long run shows its progress, and a short one does not', () => {
+  onTestFinished(() => void vi.restoreAllMocks());
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  const written = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  const run = startFileRun({ name: 'a.csv', fractionRead: () => 0.25 }, {}, true);
+  run.advance(500);
+  expect(written).not.toHaveBeenCalled();
+  clock.mockReturnValue(20_000);
+  run.advance(500);
+  expect(written).toHaveBeenCalledWith(expect.stringContaining('a.csv: 1000 reviews, 50 a second, 25% read'));
 });
 
 describeNeeding("util-linux's script", process.platform === 'linux' && onPath('script'))('on a terminal', () => {

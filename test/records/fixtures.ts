@@ -66,7 +66,10 @@ export function launch(command, args, env = {}) {
   for (const name of ['stdout', 'stderr'])
     child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
   child.stdin.on('error', () => {});
-  return { child, printed, done: once(child, 'close').then(([status]) => ({ status, ...printed })) };
+  // On a busy machine even a short run lasts long enough to show its progress.
+  const messages = () => printed.stderr.replace(/^.*: \d+ reviews, \d+ a second.*\n/gm, '');
+  const done = once(child, 'close').then(([status]) => ({ status, stdout: printed.stdout, stderr: messages() }));
+  return { child, printed, done };
 }
 
 export const startProviso = (args, env?) => launch(process.execPath, ['dist/cli/main.js', ...args], env);

@@ -6,7 +6,7 @@ import { OUTPUT_SCHEMA } from '../../src/records/annotated-review.js';
 import { createMessageDecoder } from '../../src/records/message-decoder.js';
 import { createFramer } from '../../src/records/output-framing.js';
 import { RegistryUnavailable } from '../../src/records/registry.js';
-import { describeWithJars } from '../support/kafka.js';
+import { describeWithJars, sharedBrokers } from '../support/kafka.js';
 import { describeWithPrograms } from '../support/needs.js';
 import { eventually, headersOf, kafkaBench, message } from '../support/service.js';
 import { FLASH, jsonLines, proviso, recordOf, registryFramed, scratchFolder, SOURCE, toAvro } from './fixtures.js';
@@ -33,6 +33,7 @@ describeWithJars('Apicurio Registry', () => {
     (await ask(`/subjects/${subject}/versions`, { schema: JSON.stringify(schema), ...more })).id;
 
   beforeAll(async () => {
+    await sharedBrokers();
     registry = await startApicurio(file('apicurio.log'));
     value = registryFramed(await register('reviews-value', REVIEW), BODY);
   });

@@ -1,8 +1,8 @@
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { opinionsOf } from '../../examples/opinion-mining/opinions.js';
 import { partitionOf } from '../../src/kafka/partitioner.js';
 import { OUTPUT_SCHEMA } from '../../src/records/annotated-review.js';
-import { describeWithKafka } from '../support/kafka.js';
+import { describeWithKafka, sharedBrokers } from '../support/kafka.js';
 import { eventually, kafkaBench, message } from '../support/service.js';
 import { FLASH, jsonLines, launch, proviso, RECORD, recordOf, scratchFolder, startProviso } from './fixtures.js';
 import { apacheAvro, describeWithPython, python } from './tools.js';
@@ -28,6 +28,8 @@ async function commandsOn(options?) {
 }
 
 describeWithKafka('on a real broker', () => {
+  beforeAll(async () => void (await sharedBrokers()));
+
   it('feed keys each review by its id, and reports what it could not load', async () => {
     const { bench, feed } = await commandsOn({ partitions: 3, input: { 'max.message.bytes': '2000' } });
     const csv = `ID;Text;Stars\na;Bien;5\nb;too;many;cells\nc;${'long '.repeat(1000)};1\nd;Mal;2\n`;
