@@ -47,6 +47,18 @@ tests:
           - exp_labels: { job: proviso, topic: reviews, partition: '0', severity: critical }
             exp_annotations: { summary: Partition 0 of reviews has waiting records and does not advance. }
 
+  - name: a long outage fires, and a broker's restart does not
+    interval: 1m
+    input_series:
+      - { series: 'proviso_retries_total{job="proviso", namespace="outage", step="join"}', values: 1+30x15 }
+      - { series: 'proviso_retries_total{job="proviso", namespace="restart", step="fetch"}', values: 1+0x11 9+0x4 }
+    alert_rule_test:
+      - alertname: ProvisoRetrying
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: { job: proviso, namespace: outage, severity: critical }
+            exp_annotations: { summary: proviso has been failing and trying again for 10 minutes. }
+
   - name: one dead letter fires, and then clears
     interval: 1m
     input_series:

@@ -11,6 +11,8 @@ import { describeWithPrograms } from '../support/needs.js';
 import { startProviso, testDaemon, testFolder, topicsAt } from '../support/proviso-process.js';
 
 const ALERTS = 'helm/proviso/files/alerts.yaml';
+/** It has no series until something fails. */
+const RETRIES = 'proviso_retries_total';
 const read = (file) => readFileSync(file, 'utf8');
 const run = (program, ...args) => execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe' });
 const { rules } = parse(read(ALERTS)).groups[0];
@@ -66,7 +68,7 @@ describeWithKafka('the running service', () => {
       const panels = JSON.parse(read('deploy/grafana/dashboard.json')).panels.flatMap(({ targets }) => targets);
       const queries = [
         ...panels.map(({ expr }) => expr.replaceAll('$__rate_interval', '1m').replace(/\$(namespace|job)/g, '.*')),
-        ...rules.flatMap(({ expr }) => expr.match(/[\w:]+\{.*?\}/g)),
+        ...rules.flatMap(({ expr }) => expr.match(/[\w:]+\{.*?\}/g)).filter((series) => !series.startsWith(RETRIES)),
         'ALERTS{alertname="ProvisoDeadLetters", alertstate="firing", reason="INVALID_JSON"}',
       ];
       async function hasData(query) {
@@ -81,6 +83,9 @@ describeWithKafka('the running service', () => {
         return queries.filter((_, index) => !answers[index]);
       }
       await expect.poll(queriesWithoutData, { interval: 700, timeout: 60_000 }).toEqual([]);
+      expect(await (await fetch(`http://127.0.0.1:${servicePort}/metrics`)).text()).toContain(
+        `TYPE ${RETRIES} counter`,
+      );
     }, 180_000);
   });
 });

@@ -27,6 +27,15 @@ groups:
         annotations:
           summary: Partition {{ $labels.partition }} of {{ $labels.topic }} has waiting records and does not advance.
 
+      # A pod that cannot reach Kafka has no partitions, and so reports no lag.
+      - alert: ProvisoRetrying
+        expr: sum by (namespace, job) (increase(proviso_retries_total{job="proviso"}[2m])) > 0
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.job }} has been failing and trying again for 10 minutes.'
+
       - alert: ProvisoDeadLetters
         expr: sum by (namespace, job, reason) (increase(proviso_dead_letters_total{job="proviso"}[15m])) > 0
         labels:
