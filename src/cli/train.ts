@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { UserError } from '../errors.js';
+import { UserError, messageOf } from '../errors.js';
 import { decimal, defineCommand, integer, list, required, text, toggle, withDefault } from './command.js';
 import { BIO_LANGUAGE, isBio, LABEL_FORMAT } from './label-options.js';
 
@@ -32,7 +33,7 @@ export const train = defineCommand({
     vocabulary: integer('most rows in the embedding table', 500, 1_000_000),
     encoder: text(
       'NAME|FOLDER',
-      'accurate, residual-bilstm: the pretrained encoder, by its Hugging Face name or from a folder',
+      'a pretrained encoder, by its Hugging Face name or from a folder; fast takes only its word vectors',
     ),
     layers: integer("accurate, residual-bilstm: keep only this many of the encoder's layers", 1, 100),
     frozenLayers: integer('accurate: leave the embeddings and this many layers as they are', 0, 100),
@@ -56,6 +57,10 @@ export const train = defineCommand({
       ? await (await import('../training/protest/bio.js')).bioJob(system, files, options.validationShare, bioLanguage)
       : await (await import('../training/trainers.js')).conditionJob(system, files, options.validationShare);
     const softLabels = await readCorpus(options.softLabels);
+    // Before hours of training, not after them.
+    await mkdir(output, { recursive: true }).catch((error: unknown) => {
+      throw new UserError(`--output ${output} cannot be made a folder: ${messageOf(error)}`);
+    });
 
     const tf = await (await import('../network/tensorflow.js')).loadTensorFlow();
     if (options.bfloat16) (await import('../training/bfloat16.js')).multiplyInBfloat16(tf);

@@ -97,7 +97,7 @@ export async function loadPretrained(
   const layers = Math.min(options.layers ?? Infinity, config.num_hidden_layers);
   const weights: Weights = new Map();
   for (const [stored, { data, shape }] of tensors) {
-    const [, name, layer = '0'] = /^(?:bert\.|roberta\.)?((?:embeddings|encoder\.layer\.(\d+))\..*)/.exec(stored) ?? [];
+    const [, name, layer = -1] = /^(?:bert\.|roberta\.)?((?:embeddings|encoder\.layer\.(\d+))\..*)/.exec(stored) ?? [];
     if (name && Number(layer) < layers)
       weights.set(name, { data: name.includes('word_emb') ? (data as Float32Array) : Float32Array.from(data), shape });
   }

@@ -1,9 +1,12 @@
 import type { RankerConfig } from '../mining/ranker.js';
+import type { WordEncoderConfig } from '../mining/word-encoder.js';
+import type { TensorFlow } from '../network/tensorflow.js';
 import type { Weights } from '../network/weights.js';
 import type { Sentence } from '../text/sentence.js';
 import { DEFAULT_ENCODER, loadPretrained } from './pretrained.js';
 import type { TrainSettings } from './trainer.js';
 import { chooseFeatures } from './vocabulary.js';
+import { pretrainedVectors } from './word-vectors.js';
 
 /** What differs between the span rankers: how they start, and how they learn best. */
 export interface Recipe {
@@ -11,6 +14,7 @@ export interface Recipe {
   batchTokens: number;
   learningRate: number;
   create(
+    tf: TensorFlow,
     sentences: Sentence[],
     settings: TrainSettings,
   ): Promise<Pick<RankerConfig, 'encoder' | 'head'> & { weights: Weights }>;
@@ -22,21 +26,19 @@ export const FAST: Recipe = {
   epochs: 12,
   batchTokens: 1500,
   learningRate: 3e-3,
-  create(sentences, { vocabulary = 64_000 }) {
+  async create(tf, sentences, { vocabulary = 72_000, encoder: source }) {
     const features = chooseFeatures(sentences, vocabulary);
-    return Promise.resolve({
-      encoder: {
-        type: 'words',
-        features,
-        embedding: 96,
-        width: 96,
-        blocks: [1, 2, 'gru', 1],
-        dropout: 0.15,
-        ...JSON.parse(process.env.XE ?? '{}'),
-      },
-      head: { states: 96, width: 96, blocks: [1, 2], dropout: 0.1, ...JSON.parse(process.env.XH ?? '{}') },
-      weights: new Map(),
-    });
+    const encoder: WordEncoderConfig = {
+      type: 'words',
+      features,
+      embedding: 96,
+      width: 96,
+      blocks: [1, 2, 'gru', 1],
+      dropout: 0.1,
+    };
+    const weights: Weights = new Map();
+    if (source !== undefined) weights.set('words.weight', await pretrainedVectors(tf, source, encoder, sentences));
+    return { encoder, head: { states: 96, width: 96, blocks: [1, 2], dropout: 0.1 }, weights };
   },
   paceOf: (name) => (name === 'words.weight' ? 1.5 : 1),
 };
@@ -45,7 +47,7 @@ export const ACCURATE: Recipe = {
   epochs: 4,
   batchTokens: 1000,
   learningRate: 1.5e-4,
-  async create(sentences, { encoder = DEFAULT_ENCODER, vocabulary = 23_000, layers }) {
+  async create(_tf, sentences, { encoder = DEFAULT_ENCODER, vocabulary = 23_000, layers }) {
     const { config, weights } = await loadPretrained({ source: encoder, sentences, pieces: vocabulary, layers });
     return { encoder: config, head: { states: 192, width: 128, blocks: [1, 2, 1], dropout: 0.1 }, weights };
   },

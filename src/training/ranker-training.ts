@@ -14,7 +14,7 @@ import { bestThreshold, calibrate } from './tuning.js';
 import { withTypingNoise } from './typing-noise.js';
 
 /** The chance that a word feature is hidden, which teaches the encoder to read words it does not know. */
-const FEATURE_DROPOUT = Number(process.env.XF ?? 0.15);
+const FEATURE_DROPOUT = 0.15;
 /** A trained model goes on at this share of the learning rate. */
 const FINE_TUNING = 0.3;
 const FEWEST_BATCHES = 8;
@@ -27,7 +27,7 @@ function epochSampler(labelled: LabelledSentence[], soft: LabelledSentence[], se
   return (epoch: number, random: Random) => {
     const drawn = Array.from({ length: count }, (_, at) => order[(epoch * count + at) % order.length]!);
     const kept = [...labelled, ...drawn].filter(({ conditions }) => conditions.length > 0 || random() < negatives);
-    return shuffled(kept, random).map((sentence) => (process.env.XN ? sentence : withTypingNoise(sentence, random)));
+    return shuffled(kept, random).map((sentence) => withTypingNoise(sentence, random));
   };
 }
 
@@ -39,7 +39,7 @@ export function rankerTrainer(recipe: Recipe): Trainer {
     // Labelled sentences count thrice in the vocabulary: they are the best guide to what the model will read.
     const { weights, ...network } = base
       ? { ...base, weights: dequantize(settings.from!.weights) }
-      : await recipe.create([...labelled, ...(soft.length ? [labelled, labelled, soft].flat() : [])], settings);
+      : await recipe.create(tf, [...labelled, ...(soft.length ? [labelled, labelled, soft].flat() : [])], settings);
     const labels = [...labelled, ...soft].flatMap(({ conditions }) => conditions);
     const describes = {
       kind: base?.describes.kind || labels.some(({ kind }) => kind),
