@@ -1,5 +1,5 @@
 import { perLanguage, type Language } from './language.js';
-import { tokenize, type Token } from './tokens.js';
+import type { Token } from './tokens.js';
 import { withoutAccents } from './word.js';
 
 /** Words that sharpen a condition and belong to its span, but are not its connective. */
@@ -45,7 +45,7 @@ const keyOf = (tokens: Token[]) => withoutAccents(tokens.map(({ word }) => word.
 function phraseTables(lists: Record<Language, string>) {
   return perLanguage((language) => {
     const phrases = lists[language].split(/,\s+/);
-    return new Map(phrases.map((phrase) => [keyOf(tokenize(phrase, language)), phrase]));
+    return new Map(phrases.map((phrase) => [withoutAccents(phrase).replaceAll("'", "' ").trim(), phrase]));
   });
 }
 const focusWords = phraseTables(FOCUS_WORDS);
