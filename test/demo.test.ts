@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-import { describeWithKafka } from './support/kafka.js';
+import { describeWithJars } from './support/kafka.js';
 
 async function demo(env = {}) {
   const options = { env: { ...process.env, ...env } };
@@ -12,7 +12,7 @@ async function demo(env = {}) {
   return stdout;
 }
 
-describeWithKafka('the demo', () => {
+describeWithJars('the demo', () => {
   it('prints conditions in four languages from a real broker, whatever the environment sets', async () => {
     expect(await demo({ PROVISO_TLS: 'true' })).toContain('$ proviso serve');
   }, 180_000);

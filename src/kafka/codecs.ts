@@ -1,12 +1,7 @@
 import { decompress as decompressZstd } from 'fzstd';
 import kafkajs from 'kafkajs';
-import { compressFrameSync, decompressFrameSync } from 'lz4-napi';
-import { compressSync, uncompressSync } from 'snappy';
-
-/** kafkajs hands a codec its encoder, not the bytes. */
-interface Encoded {
-  buffer: Buffer;
-}
+import { decompressFrameSync } from 'lz4-napi';
+import { uncompressSync } from 'snappy';
 
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 const XERIAL_HEADER_BYTES = 16;
@@ -25,19 +20,10 @@ function decompressSnappy(bytes: Buffer): Buffer {
   return Buffer.concat(blocks);
 }
 
-/**
- * Teaches kafkajs the codecs other than its own gzip. It is a topic's producers that choose one, so a consumer needs
- * them all. zstd can only be read.
- */
+/** Teaches kafkajs to read the codecs other than gzip. A topic's producers choose one, so a consumer needs them all. */
 export function registerCodecs(): void {
   const { CompressionCodecs: codecs, CompressionTypes: types } = kafkajs;
-  codecs[types.Snappy] = () => ({
-    compress: ({ buffer }: Encoded) => compressSync(buffer),
-    decompress: decompressSnappy,
-  });
-  codecs[types.LZ4] = () => ({
-    compress: ({ buffer }: Encoded) => compressFrameSync(buffer),
-    decompress: decompressFrameSync,
-  });
+  codecs[types.Snappy] = () => ({ decompress: decompressSnappy });
+  codecs[types.LZ4] = () => ({ decompress: decompressFrameSync });
   codecs[types.ZSTD] = () => ({ decompress: (bytes: Buffer) => Buffer.from(decompressZstd(bytes)) });
 }

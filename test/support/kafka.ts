@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { beforeAll } from 'vitest';
 import { brokerRuntime, WHAT_TO_INSTALL } from '../../scripts/broker/broker.js';
 import { canRunJars } from '../../scripts/broker/jars.js';
 import { createTopics, type TopicOptions } from '../../scripts/broker/topics.js';
@@ -7,8 +8,12 @@ import { describeNeeding } from './needs.js';
 const hasJars = canRunJars();
 const hasBroker = Boolean(process.env.TEST_KAFKA_BROKERS) || hasJars || (await brokerRuntime()) !== undefined;
 
-/** For tests on the shared broker. */
-export const describeWithKafka = describeNeeding(WHAT_TO_INSTALL, hasBroker);
+/** For tests on the shared broker. Its start does not count against the first test's time. */
+export const describeWithKafka = (name: string, suite: () => void) =>
+  describeNeeding(WHAT_TO_INSTALL, hasBroker)(name, () => {
+    beforeAll(async () => void (await sharedBrokers()));
+    return suite();
+  });
 /** For tests that start their own cluster or run Kafka's Java tools. */
 export const describeWithJars = describeNeeding('Java 17 or later and Maven', hasJars);
 
