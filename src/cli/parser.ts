@@ -9,7 +9,7 @@ export const parser = defineCommand({
   options: {
     model: withDefault(text('NAME|FOLDER', 'the parser to score'), 'parser'),
     output: text('FOLDER', 'train a parser on the files and write it here'),
-    epochs: withDefault(integer('passes over the files', 1, 10_000), 15),
+    epochs: withDefault(integer('passes over the files', 1, 10_000), 8),
     seed: withDefault(integer('the same seed, files and machine give the same parser', 0, 2 ** 31 - 1), 1),
   },
   async run({ model: name, output, epochs, seed }, files) {
