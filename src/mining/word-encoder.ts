@@ -1,8 +1,7 @@
 import { blockStack, type BlockStack } from '../network/layers.js';
 import { MASK } from '../network/network.js';
-import { perLanguage, type Language } from '../text/language.js';
-import { memoize } from '../text/memo.js';
-import { withoutAccents, WORDS_CACHED, type Word } from '../text/word.js';
+import type { Language } from '../text/language.js';
+import { withoutAccents, type Word } from '../text/word.js';
 import { maskOf } from './batching.js';
 import type { Encoder } from './encoder.js';
 
@@ -14,6 +13,7 @@ export interface WordEncoderConfig extends BlockStack {
 }
 
 const FEATURES = 5;
+const SLOTS = 2 ** 18;
 
 /** Only the stem depends on the language, so a wrongly detected language costs little. */
 export function featuresOf({ form, stem }: Word, language: Language): string[] {
@@ -32,9 +32,15 @@ export function featuresOf({ form, stem }: Word, language: Language): string[] {
 export function wordEncoder(config: WordEncoderConfig): Encoder {
   const rows = new Map<string, number>();
   config.features.split(' ').forEach((feature, row) => rows.set(feature, row));
-  const rowsOf = perLanguage((language) =>
-    memoize(WORDS_CACHED, (word: Word) => featuresOf(word, language).map((feature) => rows.get(feature) ?? 0)),
-  );
+  // Each slot holds a word's serial and then its rows. A Map from words to arrays took a tenth of the miner's time.
+  const known = new Int32Array(SLOTS * (FEATURES + 1));
+  function slotOf(word: Word, language: Language): number {
+    const slot = (word.serial & (SLOTS - 1)) * (FEATURES + 1);
+    if (known[slot] !== word.serial) {
+      known.set([word.serial, ...featuresOf(word, language).map((feature) => rows.get(feature) ?? 0)], slot);
+    }
+    return slot;
+  }
   return {
     inputs: { features: { type: 'int32', shape: ['batch', 'time', FEATURES] }, mask: MASK },
     width: config.width,
@@ -51,9 +57,11 @@ export function wordEncoder(config: WordEncoderConfig): Encoder {
       const time = mask.shape[1]!;
       const data = new Int32Array(sentences.length * time * FEATURES);
       sentences.forEach(({ tokens, language }, row) => {
-        const lookUp = rowsOf[language];
         let at = row * time * FEATURES;
-        for (const { word } of tokens) for (const feature of lookUp(word)) data[at++] = feature;
+        for (const { word } of tokens) {
+          const slot = slotOf(word, language);
+          for (let feature = 1; feature <= FEATURES; feature++) data[at++] = known[slot + feature]!;
+        }
       });
       return { features: { data, shape: [sentences.length, time, FEATURES] }, mask };
     },

@@ -1,6 +1,10 @@
-import snowball from 'snowball-stemmers';
+import { createRequire } from 'node:module';
+import type Snowball from 'snowball-stemmers';
 import { perLanguage, type Language } from './language.js';
 import { memoize } from './memo.js';
+
+// An import would first scan its 23,000 lines for export names, which doubles the time it takes to load.
+const snowball = createRequire(import.meta.url)('snowball-stemmers') as typeof Snowball;
 
 /** What a token is, however it was typed. */
 export interface Word {
@@ -10,6 +14,8 @@ export interface Word {
   stem: string;
   /** Punctuation, at which no span starts or ends. */
   isMark: boolean;
+  /** Unique among the words that `wordOf` gives. The word encoder knows a word by it, so an altered copy needs `wordOf` too. */
+  serial: number;
 }
 
 export const WORDS_CACHED = 40_000;
@@ -24,7 +30,7 @@ function markForm(raw: string): string {
   return /^\p{Pd}/u.test(raw) ? '-' : String.fromCodePoint(raw.codePointAt(0)!);
 }
 
-function describe(raw: string, stem: (form: string) => string): Word {
+function describe(raw: string, stem: (form: string) => string): Omit<Word, 'serial'> {
   if (!/^[\p{L}\p{N}]/u.test(raw)) {
     const form = markForm(raw);
     return { form, stem: form, isMark: !/[%°\p{Sc}]/u.test(form) };
@@ -45,13 +51,19 @@ function describe(raw: string, stem: (form: string) => string): Word {
 // V8 keeps a whole review alive for as long as a slice of it is, so the cache holds copies.
 const detached = (raw: string) => Buffer.from(raw).toString();
 
+let wordsRead = 0;
 const readers = perLanguage((language) => {
   const stemmer = snowball.newStemmer(STEMMERS[language]);
-  return memoize(WORDS_CACHED, (raw: string) => describe(raw, (form) => stemmer.stem(form)), detached);
+  const read = (raw: string): Word => {
+    const { form, stem, isMark } = describe(raw, (form) => stemmer.stem(form));
+    return { form, stem, isMark, serial: ++wordsRead };
+  };
+  return memoize(WORDS_CACHED, read, detached);
 });
 
 export function wordOf(raw: string, language: Language): Word {
   return readers[language](raw.length > LONGEST_WORD ? raw.slice(0, LONGEST_WORD) : raw);
 }
 
-export const withoutAccents = (form: string): string => form.normalize('NFD').replace(/\p{M}/gu, '');
+export const withoutAccents = (form: string): string =>
+  /[^ -~]/.test(form) ? form.normalize('NFD').replace(/\p{M}/gu, '') : form;
