@@ -18,7 +18,7 @@ export async function againstSpacy(bench: Bench): Promise<Figure[]> {
   for (const shape of ['reviews', 'sentences'] as const) {
     const [ours, theirs] = await alternate(bench.rounds, [
       fileTrial(bench, bench.corpus[shape], 100_000, annotate(1)),
-      fileTrial(bench, bench.corpus[shape], 6000, (file) => onCores(1, python('tagger.py', 'annotate', models, file))),
+      fileTrial(bench, bench.corpus[shape], 5000, (file) => onCores(1, python('tagger.py', 'annotate', models, file))),
     ]);
     const pair = [median(`annotate, fast, ${shape}`, RATE, ours!), median(`spaCy, ${shape}`, RATE, theirs!)] as const;
     figures.push(...pair, ratio(`fast against spaCy, ${shape}`, ...pair, { atLeast: 8 }));
@@ -45,7 +45,7 @@ export const againstPyTorch = (bench: Bench): Promise<Figure[]> =>
   againstEncoder(bench, fileTrial(bench, bench.corpus.sentences, 2000, annotate(1, '--model', 'accurate')), 500);
 
 export async function twoWorkers(bench: Bench): Promise<Figure[]> {
-  const trials = [2, 1].map((cores) => fileTrial(bench, bench.corpus.reviews, 100_000 * cores, annotate(cores)));
+  const trials = [2, 1].map((cores) => fileTrial(bench, bench.corpus.reviews, 100_000, annotate(cores)));
   const [two, one] = await alternate(bench.rounds, trials);
   const pair = [median('two workers on two cores', RATE, two!), median('one worker on one core', RATE, one!)] as const;
   return [...pair, ratio('two workers against one', ...pair, { atLeast: 1.7 })];
@@ -109,7 +109,7 @@ export async function growth(bench: Bench): Promise<Figure[]> {
     const value = await library('growth', file, shape);
     figures.push({ what: `ten times the text length, ${shape}`, value, unit: 'times', goal: { under: 12 } });
   }
-  const trials = [20_000, 200_000].map((size) => fileTrial(bench, bench.corpus.sentences, size, annotate(1)));
+  const trials = [10_000, 100_000].map((size) => fileTrial(bench, bench.corpus.sentences, size, annotate(1)));
   const [few, many] = await alternate(1, trials);
   return [
     ...figures,

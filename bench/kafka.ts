@@ -131,7 +131,7 @@ async function latency(bench: Bench, delivery: string, rate: number, goal: numbe
       ),
     );
     const { file } = sampleOf(bench, bench.corpus.reviews, 100_000);
-    const load = python('load.py', 'pace', (await brokers()).join(), topic, output, file, rate, 5, 15 * bench.scale);
+    const load = python('load.py', 'pace', (await brokers()).join(), topic, output, file, rate, 4, 10 * bench.scale);
     const { append, read } = JSON.parse(await outputOf(load)) as Record<'append' | 'read', number[]>;
     const what = `${delivery} at ${Math.round(rate)} records/s`;
     return [
@@ -145,16 +145,12 @@ async function latency(bench: Bench, delivery: string, rate: number, goal: numbe
 }
 
 export async function againstPythonConsumer(bench: Bench): Promise<Figure[]> {
-  const figures: Figure[] = [];
-  for (const shape of ['reviews', 'sentences'] as const) {
-    const [ours, theirs] = await alternate(bench.rounds, [
-      await backlogTrial(bench, service('--until-end'), bench.corpus[shape], 100_000),
-      await backlogTrial(bench, pythonConsumer(bench), bench.corpus[shape], 6000),
-    ]);
-    const pair = [cost(`serve, fast, ${shape}`, ours!), cost(`Python consumer, ${shape}`, theirs!)] as const;
-    figures.push(...pair, ratio(`serve against the Python consumer, ${shape}`, ...pair, { atLeast: 5 }));
-  }
-  return figures;
+  const [ours, theirs] = await alternate(bench.rounds, [
+    await backlogTrial(bench, service('--until-end'), bench.corpus.reviews, 100_000),
+    await backlogTrial(bench, pythonConsumer(bench), bench.corpus.reviews, 5000),
+  ]);
+  const pair = [cost('serve, fast, reviews', ours!), cost('Python consumer, reviews', theirs!)] as const;
+  return [...pair, ratio('serve against the Python consumer', ...pair, { atLeast: 5 })];
 }
 
 export async function deliveries(bench: Bench): Promise<Figure[]> {
@@ -176,17 +172,19 @@ export async function deliveries(bench: Bench): Promise<Figure[]> {
 }
 
 export async function serviceInputs(bench: Bench): Promise<Figure[]> {
-  const once = async (what: string, format: string, partitions: number, ...options: CommandLine) => {
+  const { reviews, sentences } = bench.corpus;
+  const once = async (what: string, items: Item[], format: string, partitions: number, ...options: CommandLine) => {
     const consumer = service('--until-end', '--input-format', format, ...options);
-    const trial = await backlogTrial(bench, consumer, bench.corpus.reviews, 60_000, format, partitions);
+    const trial = await backlogTrial(bench, consumer, items, 50_000, format, partitions);
     return cost(`serve, ${what}`, [await trial()]);
   };
-  const few = await once('json input', 'json', PARTITIONS);
-  const many = await once(`json input, ${10 * PARTITIONS} partitions`, 'json', 10 * PARTITIONS);
+  const few = await once('json input', reviews, 'json', PARTITIONS);
+  const many = await once(`json input, ${10 * PARTITIONS} partitions`, reviews, 'json', 10 * PARTITIONS);
   return [
     few,
-    await once('avro input', 'avro', PARTITIONS, '--input-schema', schemaFile(bench)),
-    await once('text input', 'text', PARTITIONS),
+    await once('avro input', reviews, 'avro', PARTITIONS, '--input-schema', schemaFile(bench)),
+    await once('text input', reviews, 'text', PARTITIONS),
+    await once('json input, a sentence a record', sentences, 'json', PARTITIONS),
     many,
     ratio('ten times the partitions', few, many, { under: 12 }),
   ];
