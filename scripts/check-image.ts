@@ -3,7 +3,17 @@
 // Kafka as the image's user, who can write to none of its files, and exit 0 on SIGTERM. Changing user needs root.
 import assert from 'node:assert/strict';
 import { execFileSync, execSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -63,7 +73,9 @@ function installNode(prefix: string): string {
   const own = dirname(dirname(process.execPath));
   const linked = execFileSync('ldd', [process.execPath], { encoding: 'utf8' }).split(/\s/);
   for (const file of [process.execPath, ...linked.filter((word) => word.startsWith(`${own}/`))]) {
-    cpSync(file, join(prefix, relative(own, file)), { dereference: true });
+    const target = join(prefix, relative(own, file));
+    mkdirSync(dirname(target), { recursive: true });
+    copyFileSync(file, target);
   }
   return join(prefix, 'bin');
 }
@@ -98,10 +110,11 @@ async function run({ root, env, settings }: Stage, brokers: string[]): Promise<v
   await service.until(async () => /^proviso_conditions_total/m.test(await metrics()));
   assert.equal(await service.stop('SIGTERM'), 0, service.log());
 
+  const models = ['fast', 'accurate'].filter((name) => existsSync(join(CONTEXT, 'models', name)));
   const jsonl = ['--output-format', 'jsonl'];
   const outputs = [
     exec('proviso', 'tail', '--topic', 'conditions', '--from', 'earliest', '--until-end', ...jsonl),
-    exec('proviso', 'annotate', join(scratch, 'reviews.jsonl'), '--model', 'accurate', ...jsonl),
+    ...models.map((model) => exec('proviso', 'annotate', join(scratch, 'reviews.jsonl'), '--model', model, ...jsonl)),
   ];
   for (const output of outputs) {
     assert.equal((JSON.parse(output.split('\n')[0]!) as AnnotatedReview).conditions[0]?.text, 'when used indoors');
