@@ -62,7 +62,12 @@ const command = toCommand(
         const chosen = Object.entries(PARTS).filter(([name]) => only.length === 0 || only.includes(name));
         for (const [name, part] of options.device === 'cpu' ? chosen : [[options.device, onGpu] as const]) {
           const started = performance.now();
-          const figures = await part(bench);
+          const figures = await part(bench).catch((error: unknown) => {
+            // The other parts' figures are still worth having.
+            console.error(error);
+            process.exitCode = 1;
+            return [];
+          });
           console.log(
             `\n## ${name} (${Math.round((performance.now() - started) / 1000)} s)\n\n${await tableOf(figures)}`,
           );
