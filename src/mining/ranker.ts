@@ -18,7 +18,7 @@ export interface RankerConfig {
 }
 
 /** Starts less likely than this are not followed up. */
-const LEAST_START = 0.04;
+const LEAST_START = 0.1;
 /** In one sentence, so that the cost of a token is bounded. */
 const MOST_STARTS = 24;
 /** Small enough for a batch's states to stay in the processor's cache. */
