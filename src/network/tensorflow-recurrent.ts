@@ -22,7 +22,9 @@ export function recurrent(tf: TensorFlow, cell: 'gru' | 'lstm', inputs: Tensor, 
   const forcing = new Float32Array(directions * gates).map((_, at) => (at % gates < units ? SHUT : 0));
   const forced = tf.add(inputs, tf.mul(cell === 'gru' ? tf.sub(1, mask) : tf.sub(mask, 1), tf.tensor1d(forcing)));
   const steps = turned(tf.transpose(tf.reshape(forced, [batch, time, directions, gates]), [1, 2, 0, 3]));
-  const inputsByGate = tf.split(steps, gates / units, 3).map((gate) => tf.unstack(gate));
+  // The gradient of unstack fails on a single step.
+  const unstacked = (gate: Tensor) => (time === 1 ? [tf.squeeze(gate, [0])] : tf.unstack(gate));
+  const inputsByGate = tf.split(steps, gates / units, 3).map(unstacked);
   const weightsByGate = tf.split(tf.transpose(weight, [0, 2, 1]), gates / units, 2);
 
   let state = tf.zeros([directions, batch, units]);
