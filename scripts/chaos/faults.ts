@@ -5,17 +5,18 @@ import type { Member, Request } from './member.js';
 
 export const PARTITIONS = 12;
 
-/** What a fault can reach. Each blow finds two working members with a backlog, and leaves two. */
+/** What a fault can reach. Each blow finds two busy members, and leaves two. */
 export interface Scene {
   members: [Member, Member];
   cluster: Cluster;
   exactlyOnce: boolean;
   sessionTimeoutMs: number;
   startMember(): Promise<Member>;
-  /** Adds as much again to the backlog. */
-  load(): Promise<unknown>;
+  /** Sends the rest of this blow's records at once. */
+  flood(): Promise<void>;
   /** Resolves once every partition's committed offset has moved. */
   progress(): Promise<void>;
+  caughtUp(): Promise<void>;
   /** Starts a stopped broker, and resolves when it is in sync and leads its partitions again. */
   revive(node: KafkaNode): Promise<void>;
   requireReplicas(count: number): Promise<void>;
@@ -89,12 +90,14 @@ async function blockOutput(scene: Scene) {
   const [[member], node] = [scene.members, scene.cluster.nodes[2]!];
   const megabytes = async () => (await member.metric('process_resident_memory_bytes')) / 2 ** 20;
   const annotated = () => member.metric('proviso_records_total{outcome="annotated"}');
+  let count = 0;
   await scene.excuse(async () => {
     await scene.requireReplicas(3);
     await node.stop();
     await sleep(scene.sessionTimeoutMs / 2);
-    const [before, count] = [await megabytes(), await annotated()];
-    await scene.load();
+    const before = await megabytes();
+    count = await annotated();
+    await scene.flood();
     await sleep(1.5 * scene.sessionTimeoutMs);
     const after = await megabytes();
     assert.equal(await annotated(), count, 'the output was not blocked');
@@ -102,7 +105,9 @@ async function blockOutput(scene: Scene) {
     assert(after - before < 40, `memory grew from ${before} to ${after} MB while the output was blocked`);
     await scene.requireReplicas(2);
   });
-  await scene.progress();
+  await member.until(async () => (await annotated()) > count);
+  // Partitions now wait their turn behind the flood, which is no part of recovering.
+  await scene.excuse(() => scene.caughtUp());
   await scene.revive(node);
 }
 

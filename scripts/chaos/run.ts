@@ -22,12 +22,13 @@ const TEXTS = [
   ['it', 'Il servizio è stato rapido e cortese.'],
 ];
 const TICK_MS = 100;
+const LEAST_BACKLOG = 1200;
 const PATIENCE_MS = 600_000;
 
 export interface Plan {
   delivery: 'at-least-once' | 'exactly-once';
   faults: Record<string, Fault>;
-  /** Shared among the faults as backlogs. A trickle comes on top, so that no partition is ever idle. */
+  /** Shared among the faults. A trickle comes on top, so that no partition is ever idle. */
   records: number;
   sessionTimeoutMs: number;
   onFault?(name: string): void;
@@ -121,11 +122,15 @@ export async function runChaos(cluster: Cluster, plan: Plan): Promise<Outcome[]>
   const start = () => (started[started.length] = startMember(args, join(folder, String(started.length))));
 
   try {
-    let share = 0;
+    let owed = 0;
     const scene: Scene = {
-      ...{ cluster, sessionTimeoutMs, exactlyOnce: delivery === 'exactly-once', startMember: start },
+      ...{ cluster, sessionTimeoutMs, exactlyOnce: delivery === 'exactly-once', startMember: start, caughtUp },
       members: await Promise.all([start(), start()]),
-      load: () => feed(share),
+      async flood() {
+        const rest = owed;
+        owed = 0;
+        await feed(rest);
+      },
       async progress() {
         const before = committed;
         await until('every partition moved', () => committed.every((offset, index) => offset > before[index]!));
@@ -153,18 +158,29 @@ export async function runChaos(cluster: Cluster, plan: Plan): Promise<Outcome[]>
 
     void repeat(watch, signal);
     const trickling = abortedBy(signal);
-    const trickle = repeat(() => feed(PARTITIONS), trickling.signal);
+    // About a second's work is kept waiting. That saturates the members, yet a pause in a partition is a fault's doing
+    // and not a wait for its turn.
+    const history: number[] = [];
+    const trickle = repeat(() => {
+      const done = committed.reduce((sum, offset) => sum + Math.max(offset, 0), 0);
+      if (history.push(done) > 1000 / TICK_MS) history.shift();
+      const room = Math.max(LEAST_BACKLOG, 1.5 * (done - history[0]!)) - (sent - done);
+      const extra = Math.max(Math.min(owed, Math.floor(room)), 0);
+      owed -= extra;
+      return feed(PARTITIONS + extra);
+    }, trickling.signal);
     const spans: { fault: string; from: number; recoverySeconds: number }[] = [];
     for (const [fault, { blows }] of Object.entries(plan.faults)) {
       plan.onFault?.(fault);
       await until('the members shared the partitions', isShared);
       const from = spans.length === 0 ? 0 : sent;
       [longestPause, movedAt] = [0, movedAt.map(() => Date.now())];
-      share = Math.ceil(plan.records / Object.keys(plan.faults).length / blows.length);
       for (const blow of blows) {
-        await scene.load();
+        owed = Math.ceil(plan.records / Object.keys(plan.faults).length / blows.length);
+        await scene.progress();
         await unlessAborted(blow(scene), signal);
         await until('the members shared the partitions', isShared);
+        await until('the load was sent', () => owed === 0);
         await caughtUp();
       }
       spans.push({ fault, from, recoverySeconds: longestPause / 1000 });
