@@ -89,6 +89,8 @@ async function run({ root, env, settings }: Stage, brokers: string[]): Promise<v
   const variables = {
     ...env,
     PATH: `${bin}:/usr/bin:/bin`,
+    // The copy of Node would look for this where it came from.
+    OPENSSL_CONF: '/dev/null',
     PROVISO_BROKERS: brokers.join(),
     PROVISO_INPUT_TOPIC: 'reviews',
     PROVISO_OUTPUT_TOPIC: 'conditions',

@@ -1,9 +1,9 @@
-// `npm run broker [-- PORT]`: a local Apache Kafka with Proviso's three topics, until interrupted.
+// `npm run broker [-- PORT]`: a local Apache Kafka with the topics that the examples use, until interrupted.
 import { messageOf } from '../../src/errors.js';
 import { startBroker } from './broker.js';
 import { createTopics } from './topics.js';
 
-const TOPICS = ['reviews', 'conditions', 'conditions-dead-letters'];
+const TOPICS = ['reviews', 'conditions', 'dead-letters', 'conditions-dead-letters'];
 const interrupted = new Promise<unknown>((resolve) => {
   process.on('SIGINT', resolve).on('SIGTERM', resolve).on('SIGHUP', resolve);
   // A signal sent to npm alone ends its shell, which does not pass it on.
