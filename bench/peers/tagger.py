@@ -5,6 +5,9 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+# spaCy imports PyTorch if it is installed, which takes seconds, and this pipeline does not use it.
+sys.modules["torch"] = None
+
 import spacy
 from spacy.training import Example
 
