@@ -174,6 +174,9 @@ export async function runChaos(cluster: Cluster, plan: Plan): Promise<Outcome[]>
       plan.onFault?.(fault);
       await until('the members shared the partitions', isShared);
       const from = spans.length === 0 ? 0 : sent;
+      // Earlier records are committed first, or this fault's duplicates would be counted against the last one.
+      await sending;
+      await caughtUp();
       [longestPause, movedAt] = [0, movedAt.map(() => Date.now())];
       for (const blow of blows) {
         owed = Math.ceil(plan.records / Object.keys(plan.faults).length / blows.length);
