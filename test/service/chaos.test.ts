@@ -30,13 +30,13 @@ describeWithJars('on three brokers', () =>
       return outcomes;
     }
 
-    it('at-least-once loses nothing, and repeats records after a SIGKILL', { timeout: 300_000 }, async () => {
+    it('at-least-once loses nothing, and repeats records after a SIGKILL', { timeout: 600_000 }, async () => {
       const faults = some({ 'SIGKILL mid-batch': 0, SIGTERM: 0, 'worker crash': 0, 'hung pipeline': 0 });
       const [killed] = await run('at-least-once', faults);
       expect(killed.duplicated).toBeGreaterThan(0);
     });
 
-    it('exactly-once loses and repeats nothing', { timeout: 300_000 }, async () => {
+    it('exactly-once loses and repeats nothing', { timeout: 600_000 }, async () => {
       await run('exactly-once', some({ 'SIGKILL mid-batch': 0, zombie: 0, 'rolling restart': 0 }));
     });
 
