@@ -7,7 +7,7 @@ async function demo(env = {}) {
   const options = { env: { ...process.env, ...env } };
   const { stdout } = await promisify(execFile)(process.execPath, ['--import', 'tsx', 'scripts/demo.ts'], options);
   expect(stdout).toContain('The flash is horrible [when used indoors]');
-  for (const language of ['en', 'es', 'fr', 'it']) expect(stdout).toMatch(new RegExp(` · ${language}\n.*\[.+\]`));
+  for (const language of ['en', 'es', 'fr', 'it']) expect(stdout).toMatch(new RegExp(` · ${language}\n.*\\[.+\\]`));
   expect(stdout).toContain('12 reviews in, 12 Avro records out');
   return stdout;
 }

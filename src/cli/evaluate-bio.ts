@@ -16,7 +16,7 @@ interface BioOptions extends RuntimeChoice {
 
 export async function evaluateBio(options: BioOptions, files: string[]): Promise<void> {
   const { model, validationShare, predictions } = options;
-  if (predictions !== undefined) for (const file of files) refuseSameFile(file, predictions);
+  if (predictions !== undefined) for (const file of files) await refuseSameFile(file, predictions);
   const { language, tag } = await loadBioTagger(await readModel(model), openNetwork(options));
   const corpus = await readBio(files, language);
   const sentences = validationShare ? splitCorpus(corpus, validationShare).validation : corpus;

@@ -11,9 +11,9 @@ export interface PackedBatch extends Omit<EncodedBatch, 'records'> {
 }
 
 export interface Tasks {
-  describe(): Promise<ModelInfo>;
-  annotate(reviews: Review[], threshold?: number): Promise<AnnotatedReview[]>;
-  encode(reviews: Review[], format: 'avro' | 'json'): Promise<PackedBatch>;
+  describe: () => Promise<ModelInfo>;
+  annotate: (reviews: Review[], threshold?: number) => Promise<AnnotatedReview[]>;
+  encode: (reviews: Review[], format: 'avro' | 'json') => Promise<PackedBatch>;
 }
 
 export interface Task<Name extends keyof Tasks = keyof Tasks> {

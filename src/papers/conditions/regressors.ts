@@ -5,8 +5,10 @@ import { RELATIONS } from '../parser/network.js';
 import { LONGEST_CANDIDATE } from './candidates.js';
 import { embedStems, prepareStems, stemInputs, type StemTable } from './stems.js';
 
+type Flow<T> = { x: T; mask: T };
+
 /** Takes the values so far, and returns them changed. Once time is gone from `x`, `mask` has no more use. */
-type Layer = <T>(ops: Ops<T>, flow: { x: T; mask: T }, name: string) => { x: T; mask?: T };
+type Layer = <T>(ops: Ops<T>, flow: Flow<T>, name: string) => { x: T; mask?: T };
 
 const dense =
   (units: number, activation: 'tanh' | 'relu'): Layer =>
@@ -85,13 +87,10 @@ export function regressorOf(name: RegressorName, table: StemTable): Regressor {
     name: 'regressor',
     inputs: { ...stemInputs(time), relations: { type: 'float32', shape: ['batch', time, RELATIONS.length] } },
     sizeOf,
-    build(ops, { stems, relations, mask }) {
-      const input = { x: ops.concat([embedStems(ops, stems!, table), relations!]), mask: mask! };
-      const { x } = layers.reduce<typeof input>(
-        (flow, layer, depth) => ({ ...flow, ...layer(ops, flow, `layer${depth}`) }),
-        input,
-      );
-      return { logit: ops.dense(x, 'output', 1) };
+    build<T>(ops: Ops<T>, { stems, relations, mask }: Record<string, T>) {
+      let flow: Flow<T> = { x: ops.concat([embedStems(ops, stems!, table), relations!]), mask: mask! };
+      layers.forEach((layer, depth) => (flow = { ...flow, ...layer(ops, flow, `layer${depth}`) }));
+      return { logit: ops.dense(flow.x, 'output', 1) };
     },
     prepare(batch) {
       const steps = Math.max(...batch.map(sizeOf));

@@ -62,7 +62,7 @@ export function mausam(sentence: Sentence, { heads, relations }: Parse): Candida
 
 export const RULES = {
   chikersal: () => Promise.resolve({ mine: (sentences) => Promise.resolve(sentences.map(chikersal)) }),
-  async mausam(_model, open) {
+  mausam: async (_model, open) => {
     const parse = await loadParser(open);
     return { mine: async (sentences) => (await parse(sentences)).map((own, at) => mausam(sentences[at]!, own)) };
   },
