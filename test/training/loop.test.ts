@@ -78,3 +78,10 @@ test('accurate fine-tunes an encoder from a folder, with its vocabulary pruned',
   expect(trained.validation.overlap).toBeGreaterThan(0.6);
   expect(trained.config.encoder.vocabulary.flat()).not.toContain('日本');
 });
+
+test('a batch of one-word sentences trains', async () => {
+  const words = ['Great', 'Awful'].map((text) => ({ id: text, text, language: 'en', topic: null, conditions: [] }));
+  const settings = { seed: 1, epochs: 1, patience: 1, report };
+  const trained = await (await trainerOf('fast'))(tf, { training: words, validation: words }, settings);
+  expect(trained.weights.has('words.block2.state')).toBe(true);
+});
