@@ -150,7 +150,16 @@ export async function againstPythonConsumer(bench: Bench): Promise<Figure[]> {
     await backlogTrial(bench, pythonConsumer(bench), bench.corpus.reviews, 5000),
   ]);
   const pair = [cost('serve, fast, reviews', ours!), cost('Python consumer, reviews', theirs!)] as const;
-  return [...pair, ratio('serve against the Python consumer', ...pair, { atLeast: 5 })];
+  const peaks = median(
+    'serve, peak memory',
+    'MB',
+    ours!.map((round) => round.peakMb),
+  );
+  return [
+    ...pair,
+    ratio('serve against the Python consumer', ...pair, { atLeast: 5 }),
+    { ...peaks, goal: { under: 400 } },
+  ];
 }
 
 export async function deliveries(bench: Bench): Promise<Figure[]> {
