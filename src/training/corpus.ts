@@ -78,7 +78,8 @@ export async function readCorpus(files: readonly string[], { anyQuality = false 
         const text = line.trim() && parseLine(line, `${file}:${index + 1}`, anyQuality);
         if (text) texts.push(text);
       } catch (error) {
-        throw new UserError(`${file}, line ${index + 1}: ${messageOf(error)}.`);
+        const advice = error instanceof SyntaxError ? ' Save the labels as JSON Lines, one object a line.' : '';
+        throw new UserError(`${file}, line ${index + 1}: ${messageOf(error)}.${advice}`);
       }
     });
   }
