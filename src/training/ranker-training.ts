@@ -1,3 +1,4 @@
+import { UserError } from '../errors.js';
 import { batchesBySize } from '../mining/batching.js';
 import { UNCALIBRATED } from '../mining/calibration.js';
 import { encoderOf, loadRanker, type RankerConfig } from '../mining/ranker.js';
@@ -36,11 +37,16 @@ export function rankerTrainer(recipe: Recipe): Trainer {
     const labelled = training.flatMap(toSentences);
     const soft = (settings.softLabels ?? []).flatMap(toSentences);
     const base = settings.from?.config as RankerConfig | undefined;
+    const labels = [...labelled, ...soft].flatMap(({ conditions }) => conditions);
+    if (!base && labels.length === 0) {
+      throw new UserError(
+        'The training texts have no labelled condition. Label some, or go on from a model with --from.',
+      );
+    }
     // Labelled sentences count thrice in the vocabulary: they are the best guide to what the model will read.
     const { weights, ...network } = base
       ? { ...base, weights: dequantize(settings.from!.weights) }
       : await recipe.create(tf, [...labelled, ...(soft.length ? [labelled, labelled, soft].flat() : [])], settings);
-    const labels = [...labelled, ...soft].flatMap(({ conditions }) => conditions);
     const describes = {
       kind: base?.describes.kind || labels.some(({ kind }) => kind),
       consequent: base?.describes.consequent || labels.some(({ consequent }) => consequent),

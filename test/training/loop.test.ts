@@ -79,9 +79,12 @@ test('accurate fine-tunes an encoder from a folder, with its vocabulary pruned',
   expect(trained.config.encoder.vocabulary.flat()).not.toContain('日本');
 });
 
-test('a batch of one-word sentences trains', async () => {
-  const words = ['Great', 'Awful'].map((text) => ({ id: text, text, language: 'en', topic: null, conditions: [] }));
-  const settings = { seed: 1, epochs: 1, patience: 1, report };
-  const trained = await (await trainerOf('fast'))(tf, { training: words, validation: words }, settings);
-  expect(trained.weights.has('words.block2.state')).toBe(true);
+test('one-word sentences train, and texts without a condition are refused', async () => {
+  const train = async (conditions) => {
+    const words = ['Great', 'Awful'].map((text) => ({ id: text, text, language: 'en', topic: null, conditions }));
+    const settings = { seed: 1, epochs: 1, patience: 1, report };
+    return (await trainerOf('fast'))(tf, { training: words, validation: words }, settings);
+  };
+  expect((await train([{ start: 0, end: 5, score: 1 }])).weights.has('words.block2.state')).toBe(true);
+  await expect(train([])).rejects.toThrow('no labelled condition');
 });
