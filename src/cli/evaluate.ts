@@ -25,6 +25,8 @@ export const evaluate = defineCommand({
     if ((bio ? options.mistakes : options.predictions) !== undefined)
       throw new UserError('Use --predictions with BIO files, and --mistakes with JSON Lines.');
     if (bio) return (await import('./evaluate-bio.js')).evaluateBio(options, files);
+    const { refuseSameFile } = await import('./output.js');
+    if (options.mistakes !== undefined) for (const file of files) await refuseSameFile(file, options.mistakes);
     const { readCorpus, splitCorpus } = await import('../training/corpus.js');
     const { compareAll } = await import('../training/evaluation.js');
     const { formatReport, reportOn } = await import('../training/report.js');

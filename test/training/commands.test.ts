@@ -87,3 +87,10 @@ describeNeeding('@tensorflow/tfjs-node-gpu', findNativeTensorFlow() !== null)('-
     expect(report.languages).toEqual(evaluate(LABELLED).languages);
   });
 });
+
+test('--mistakes never overwrites the labels', () => {
+  const file = join(testFolder(), 'labels.jsonl');
+  cpSync(LABELLED, file);
+  expect(attempt('evaluate', file, '--mistakes', file).status).toBe(1);
+  expect(readFileSync(file, 'utf8')).toBe(readFileSync(LABELLED, 'utf8'));
+});
