@@ -2,9 +2,12 @@
 import { chmodSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { bundleDetector } from './bundle-detector.js';
 
+const root = fileURLToPath(new URL('..', import.meta.url));
+await bundleDetector(root);
 await build({
-  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  absWorkingDir: root,
   entryPoints: ['src/**/*.ts', 'src/**/*.html', 'src/**/*.css'],
   loader: { '.html': 'copy', '.css': 'copy' },
   outdir: 'dist',

@@ -2,19 +2,20 @@
 
 It gets sentences already split, and runs no heads and writes no records. Its weights are random, which costs the same.
 """
+import gzip
 import json
 import sys
 import time
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel
 
 folder, file, device = sys.argv[1:]
-with safe_open(Path(folder, "weights.safetensors"), "pt") as weights:
-    encoder = json.loads(weights.metadata()["config"])["encoder"]
+with gzip.open(Path(folder, "weights.safetensors.gz")) as weights:
+    header = json.loads(weights.read(int.from_bytes(weights.read(8), "little")))
+encoder = json.loads(header["__metadata__"]["config"])["encoder"]
 shape = encoder["transformer"]
 
 tokenizer = Tokenizer(models.Unigram([tuple(piece) for piece in encoder["vocabulary"]], unk_id=3))

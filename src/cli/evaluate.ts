@@ -1,10 +1,9 @@
 import { writeFile } from 'node:fs/promises';
+import { portionsOf } from '../engine/portions.js';
 import { UserError, messageOf } from '../errors.js';
 import { decimal, defineCommand, text, toggle } from './command.js';
 import { isBio, LABEL_FORMAT } from './label-options.js';
 import { MINER_OPTIONS } from './miner-options.js';
-
-const TEXTS_PER_CALL = 1000;
 
 export const evaluate = defineCommand({
   name: 'evaluate',
@@ -32,11 +31,9 @@ export const evaluate = defineCommand({
     const { formatReport, reportOn } = await import('../training/report.js');
     const corpus = await readCorpus(files);
     const texts = options.validationShare ? splitCorpus(corpus, options.validationShare).validation : corpus;
-    const threshold =
-      options.threshold ??
-      (await (await import('../mining/model-folder.js')).readModel(options.model)).manifest.threshold;
 
-    const engine = await (await import('../engine/pool.js')).startEngine({ ...options, threshold: 0 });
+    const engine = await (await import('../engine/pool.js')).startEngine(options);
+    const { threshold } = engine.model;
     const reviews = texts.map(({ id, text, language }) => ({
       id,
       text,
@@ -44,9 +41,7 @@ export const evaluate = defineCommand({
       fields: {},
       source: null,
     }));
-    const calls = Array.from({ length: Math.ceil(reviews.length / TEXTS_PER_CALL) }, (_, call) =>
-      engine.annotate(reviews.slice(call * TEXTS_PER_CALL, (call + 1) * TEXTS_PER_CALL)),
-    );
+    const calls = portionsOf(reviews).map((portion) => engine.annotate(portion, 0));
     const predictions = (await Promise.all(calls).finally(() => engine.close()))
       .flat()
       .map(({ conditions }) => conditions);

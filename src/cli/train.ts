@@ -37,6 +37,7 @@ export const train = defineCommand({
     ),
     layers: integer("accurate, residual-bilstm: keep only this many of the encoder's layers", 1, 100),
     frozenLayers: integer('accurate: leave the embeddings and this many layers as they are', 0, 100),
+    bits: decimal('fast, accurate: store large matrices in about this many bits a weight, not 8', 2, 7),
     units: integer('residual-bilstm: units in each direction of each layer (default: 128)', 1, 4096),
     trials: integer('crf: pairs of penalties that the random search tries (default: 8)', 1, 1000),
     paperSettings: toggle("a published system: train with its paper's settings, not those that work best"),
@@ -80,7 +81,9 @@ export const train = defineCommand({
     const { threshold } = validation;
     const settings = { ...options, from: from?.manifest.checksum, softLabels: undefined };
     const manifest = { name: modelName ?? basename(resolve(output)), version: modelVersion, system, threshold };
-    await writeModel(output, { ...manifest, training: { settings, texts: sizes, validation } }, parts);
+    await writeModel(output, { ...manifest, training: { settings, texts: sizes, validation } }, parts, {
+      compress: options.bits !== undefined,
+    });
     report(
       'f1' in validation
         ? `wrote ${output}: entity F1 ${validation.f1.toFixed(3)} on the validation sentences`

@@ -8,8 +8,11 @@ import { fromReply, unpack, type Reply, type Tasks } from './tasks.js';
 /** Always the built file: a worker cannot run TypeScript when the tests import this one from src/. */
 const WORKER = new URL('../../dist/engine/worker.js', import.meta.url).href;
 
-/** V8 lets a heap grow the further between collections the higher its limit is, and its default follows the host's memory. */
-const HEAP_LIMITS = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 512 };
+/**
+ * The old limit sets how far V8 lets a heap grow between full collections. At 2,000 MB it may double. Above that it may
+ * quadruple, and at 512 MB collecting takes a tenth of the worker's time.
+ */
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 2000 };
 
 /** TensorFlow reads the process's environment, which a worker cannot change. */
 function configureTensorFlow(device: EngineOptions['device'], workers: number): void {

@@ -1,15 +1,17 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { UserError, messageOf } from '../errors.js';
 import { readSafetensors, writeSafetensors } from '../network/safetensors.js';
 import type { StoredWeights } from '../network/weights.js';
 
-const FORMAT = 1;
 const MANIFEST = 'manifest.json';
-const WEIGHTS = 'weights.safetensors';
+/** The weights file of each format. */
+const WEIGHTS = { 1: 'weights.safetensors', 2: 'weights.safetensors.gz' };
+const [PLAIN, COMPRESSED] = [1, 2] as const;
 const SHIPPED = fileURLToPath(new URL('../../models', import.meta.url));
 
 export interface Manifest {
@@ -63,25 +65,22 @@ export async function readModel(nameOrFolder: string): Promise<Model> {
     (file) => ({ ...JSON.parse(new TextDecoder().decode(file)) }) as Record<string, unknown>,
   );
   const { format, sha256, ...manifest } = fields;
-  if (typeof format === 'number' && format > FORMAT) {
+  if (typeof format === 'number' && format > COMPRESSED) {
     throw new UserError(
-      `The model in ${folder} has format ${format}, and this Proviso reads up to ${FORMAT}. Upgrade Proviso.`,
+      `The model in ${folder} has format ${format}, and this Proviso reads up to ${COMPRESSED}. Upgrade Proviso.`,
     );
   }
+  const invalid = (key: string) => damaged(`${MANIFEST} has no valid "${key}"`);
+  const missing = ['name', 'version', 'system', 'sha256'].find((key) => typeof fields[key] !== 'string');
+  if (missing) throw invalid(missing);
+  if (format !== PLAIN && format !== COMPRESSED) throw invalid('format');
   const { threshold } = manifest;
-  const missing =
-    ['name', 'version', 'system', 'sha256'].find((key) => typeof fields[key] !== 'string') ??
-    (format !== FORMAT
-      ? 'format'
-      : typeof threshold === 'number' && threshold >= 0 && threshold <= 1
-        ? null
-        : 'threshold');
-  if (missing) throw damaged(`${MANIFEST} has no valid "${missing}"`);
+  if (typeof threshold !== 'number' || threshold < 0 || threshold > 1) throw invalid('threshold');
 
-  const file = await read(WEIGHTS, (content) => content);
+  const file = await read(WEIGHTS[format], (content) => content);
   const actual = sha256Of(file);
-  if (actual !== sha256) throw damaged(`${WEIGHTS} does not match the checksum in ${MANIFEST}`);
-  const { tensors, metadata } = readSafetensors(file);
+  if (actual !== sha256) throw damaged(`${WEIGHTS[format]} does not match the checksum in ${MANIFEST}`);
+  const { tensors, metadata } = readSafetensors(format === COMPRESSED ? gunzipSync(file) : file);
   return {
     manifest: { ...(manifest as unknown as Manifest), checksum: actual.slice(0, 8) },
     config: JSON.parse(metadata.config!),
@@ -89,17 +88,26 @@ export async function readModel(nameOrFolder: string): Promise<Model> {
   };
 }
 
-export async function writeModel(folder: string, manifest: Manifest, { config, weights }: ModelParts): Promise<void> {
+export async function writeModel(
+  folder: string,
+  manifest: Manifest,
+  { config, weights }: ModelParts,
+  { compress = false } = {},
+): Promise<void> {
   // The config is kept inside the weights file, where the checksum covers it.
-  const file = writeSafetensors({ tensors: weights, metadata: { config: JSON.stringify(config) } });
+  const plain = writeSafetensors({ tensors: weights, metadata: { config: JSON.stringify(config) } });
+  const format = compress ? COMPRESSED : PLAIN;
+  // Weights have no repeats worth finding: all the gain is in giving short codes to the common levels.
+  const file = compress ? gzipSync(plain, { strategy: constants.Z_HUFFMAN_ONLY }) : plain;
   const { training, ...identity } = manifest;
-  const description = JSON.stringify({ format: FORMAT, ...identity, sha256: sha256Of(file), training }, null, 2) + '\n';
+  const description = JSON.stringify({ format, ...identity, sha256: sha256Of(file), training }, null, 2) + '\n';
   await mkdir(folder, { recursive: true });
   for (const [name, content] of [
-    [WEIGHTS, file],
+    [WEIGHTS[format], file],
     [MANIFEST, description],
   ] as const) {
     await writeFile(join(folder, `${name}.part`), content);
     await rename(join(folder, `${name}.part`), join(folder, name));
   }
+  await rm(join(folder, WEIGHTS[compress ? PLAIN : COMPRESSED]), { force: true });
 }

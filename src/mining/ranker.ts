@@ -50,10 +50,9 @@ async function readSpans(network: NetworkRunner, starts: Start[], width: number)
   const time = starts.at(-1)!.length;
   const data = new Float32Array(starts.length * time * width);
   starts.forEach(({ states }, row) => data.set(states, row * time * width));
-  const { logits } = await network.run({
-    states: { data, shape: [starts.length, time, width] },
-    ...prepareStarts(starts, time),
-  });
+  const states = { data, shape: [starts.length, time, width] };
+  const { logits } = await network.run({ states, ...prepareStarts(starts, time) });
+  network.discard?.(states);
   starts.forEach(
     (start, row) => (start.logits = logits!.data.subarray(row * time * CHANNELS, (row + 1) * time * CHANNELS)),
   );
@@ -70,7 +69,7 @@ export const loadRanker: LoadMiner = async (model, open) => {
   async function findStarts(batch: Sentence[], threshold: number): Promise<Start[][]> {
     const { starts, states } = await sentenceRunner.run(encoder.prepare(batch));
     const time = starts!.shape[1]!;
-    return batch.map((sentence, row) => {
+    const kept = batch.map((sentence, row) => {
       const found = likelyStarts(sentence, starts!.data, row * time);
       // No span can score more than all the starts together.
       const ceiling = 1 - found.reduce((none, { probability }) => none * (1 - probability), 1);
@@ -79,6 +78,8 @@ export const loadRanker: LoadMiner = async (model, open) => {
       const own = states!.data.slice(row * time * head.states, (row * time + length) * head.states);
       return found.map(({ start, probability }) => ({ start, probability, length, states: own, logits: unread }));
     });
+    sentenceRunner.discard?.(states!);
+    return kept;
   }
 
   const finish = (candidate: Candidate): Candidate => ({

@@ -1,3 +1,4 @@
+import { MessageChannel } from 'node:worker_threads';
 import { UserError, messageOf } from '../errors.js';
 import { toOnnx, type OnnxOptions } from './onnx-ops.js';
 import { loadOnnxRuntime } from './onnx-runtime.js';
@@ -13,6 +14,10 @@ const causeOf = (error: unknown) =>
   messageOf(error)
     .split('\n')[0]!
     .replace(/^.*?(?=Failed to|CUDA failure)/, '');
+
+// A buffer that is handed to a closed port is freed at once. Left to itself, every 64 MB of them costs a full collection.
+const nowhere = new MessageChannel().port1;
+nowhere.close();
 
 export function openOnnx(
   device: RuntimeChoice['device'],
@@ -42,6 +47,7 @@ export function openOnnx(
     });
     return {
       release: () => session.release(),
+      discard: ({ data }) => nowhere.postMessage(null, [data.buffer as ArrayBuffer]),
       async run(inputs) {
         const feeds = Object.entries(inputs).map(([name, { data, shape }]) => {
           return [name, data instanceof Int32Array ? new Tensor(data, shape) : new Tensor(data, shape)] as const;

@@ -21,6 +21,8 @@ export interface NetworkRunner {
   run(inputs: Record<string, Values>): Promise<Record<string, Values<Float32Array>>>;
   /** How many calls to keep in flight, where that is more than one: a GPU gathers them into larger batches. */
   readonly overlap?: number;
+  /** Frees an input or an output that nothing will read again, sooner and more cheaply than the garbage collector. */
+  discard?(values: Values): void;
   /** Frees the device's memory, which the garbage collector does not see. */
   release?(): Promise<void>;
 }

@@ -16,6 +16,10 @@ export function toTensor(tf: TensorFlow, { data, shape }: Values): Tensor {
   return tf.tensor(data, [...shape], data instanceof Int32Array ? 'int32' : 'float32');
 }
 
+export function toTensors(tf: TensorFlow, inputs: Record<string, Values>): Record<string, Tensor> {
+  return Object.fromEntries(Object.entries(inputs).map(([name, values]) => [name, toTensor(tf, values)]));
+}
+
 export function tensorflowOps(tf: TensorFlow, source: WeightSource): Ops<Tensor> {
   const widthOf = (x: Tensor) => x.shape.at(-1)!;
   const isNative = tf.getBackend() === 'tensorflow';

@@ -1,7 +1,7 @@
 import type { Tensor } from '@tensorflow/tfjs';
-import type { OpenNetwork } from './runner.js';
+import type { OpenNetwork, Values } from './runner.js';
 import type { TensorFlow } from './tensorflow.js';
-import { tensorflowOps, toTensor } from './tensorflow-ops.js';
+import { tensorflowOps, toTensor, toTensors } from './tensorflow-ops.js';
 import { floatWeight } from './weights.js';
 
 export function openTensorFlow(tf: TensorFlow): OpenNetwork {
@@ -16,10 +16,9 @@ export function openTensorFlow(tf: TensorFlow): OpenNetwork {
       rows: (name, _shape, ids) => tf.sum(tf.gather(weight(name), ids), 2),
       dropout: (x) => x,
     });
-    const run = (inputs: Parameters<Awaited<ReturnType<OpenNetwork>>['run']>[0]) =>
+    const run = (inputs: Record<string, Values>) =>
       tf.tidy(() => {
-        const tensors = Object.entries(inputs).map(([name, values]) => [name, toTensor(tf, values)] as const);
-        const outputs = Object.entries(network.build(ops, Object.fromEntries(tensors)));
+        const outputs = Object.entries(network.build(ops, toTensors(tf, inputs)));
         return Object.fromEntries(
           outputs.map(([name, x]) => [name, { data: x.dataSync<'float32'>(), shape: x.shape }]),
         );

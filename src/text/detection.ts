@@ -1,6 +1,9 @@
-import { eld } from 'eld/extrasmall';
+import type * as Detector from 'eld/extrasmall';
 import { isSupported, LANGUAGES, type Language } from './language.js';
 import { plainText } from './markup.js';
+
+/** The build's copy of eld, whose table is packed. */
+const { eld } = (await import(new URL('../../dist/vendor/eld.js', import.meta.url).href)) as typeof Detector;
 
 /** Most reviews are plain from their first words; only the others pay for a longer look. */
 const GLANCE = 100;

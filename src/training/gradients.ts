@@ -2,7 +2,7 @@ import type { Scalar, Tensor } from '@tensorflow/tfjs';
 import type { Initial, Ops } from '../network/network.js';
 import type { TensorFlow } from '../network/tensorflow.js';
 import { tensorflowOps, toTensor } from '../network/tensorflow-ops.js';
-import type { Weights } from '../network/weights.js';
+import { isCoarse, rounded, type Weights } from '../network/weights.js';
 import { seededRandom, type Random } from './random.js';
 
 /** Receives a weight's gradient, once a step: all of a matrix, or the rows of an embedding table that were used. */
@@ -17,11 +17,12 @@ function initialValues(shape: number[], initial: Initial, spread: number, random
   return initial === 'random' ? data.map(() => (2 * random() - 1) * spread) : data.fill(initial === 'ones' ? 1 : 0);
 }
 
-function sumRows(table: Float32Array, width: number, ids: Int32Array, features: number): Float32Array {
+function sumRows(rowAt: (id: number) => Float32Array, width: number, ids: Int32Array, features: number): Float32Array {
   const sums = new Float32Array((ids.length / features) * width);
   ids.forEach((id, at) => {
     const to = Math.floor(at / features) * width;
-    for (let column = 0; column < width; column++) sums[to + column]! += table[id * width + column]!;
+    const row = rowAt(id);
+    for (let column = 0; column < width; column++) sums[to + column]! += row[column]!;
   });
   return sums;
 }
@@ -43,9 +44,15 @@ function spreadToRows(
 
 /**
  * Differentiates losses with respect to `weights`, which stay in JavaScript arrays and gain an entry when a network
- * first asks for one. An embedding table never becomes a tensor: only its rows in use do.
+ * first asks for one. An embedding table never becomes a tensor: only its rows in use do. With `bits` the network sees
+ * the weights as they will be stored, while the gradient goes to the exact ones, so it learns to bear the rounding.
  */
-export function differentiator(tf: TensorFlow, weights: Weights, isFrozen: (name: string) => boolean, seed: number) {
+export function differentiator(
+  tf: TensorFlow,
+  weights: Weights,
+  isFrozen: (name: string) => boolean,
+  { seed, bits }: { seed: number; bits?: number | undefined },
+) {
   const strips = new Map<number, Float32Array>();
 
   function dropout(x: Tensor, rate: number, random: Random): Tensor {
@@ -79,22 +86,23 @@ export function differentiator(tf: TensorFlow, weights: Weights, isFrozen: (name
         weight(name, shape, initial) {
           const values = valuesOf(name, shape, initial, Math.sqrt(3 / shape.at(-1)!));
           const receive = (change: Float32Array) => update(name, [{ offset: 0, values: change }]);
-          if (!tensors.has(name))
-            tensors.set(
-              name,
-              trained(name, () => toTensor(tf, values), receive),
-            );
+          const create = () => toTensor(tf, isCoarse(shape, bits) ? { data: rounded(values, bits), shape } : values);
+          if (!tensors.has(name)) tensors.set(name, trained(name, create, receive));
           return tensors.get(name)!;
         },
         rows(name, shape, idTensor) {
           const { data } = valuesOf(name, shape, 'random', EMBEDDING_SPREAD);
           const [ids, width, features] = [idTensor.dataSync<'int32'>(), shape[1], idTensor.shape[2]!];
           if (!tables.has(name)) tables.set(name, new Map());
+          const rowAt = (id: number) => {
+            const row = data.subarray(id * width, (id + 1) * width);
+            return isCoarse(shape, bits) ? rounded({ data: row, shape: [width] }, bits) : row;
+          };
           return trained(
             name,
             () =>
               toTensor(tf, {
-                data: sumRows(data, width, ids, features),
+                data: sumRows(rowAt, width, ids, features),
                 shape: [...idTensor.shape.slice(0, 2), width],
               }),
             (change) => spreadToRows(change, width, ids, features, tables.get(name)!),

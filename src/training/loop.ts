@@ -28,6 +28,8 @@ export interface Schedule {
   seed: number;
   /** `sgd` is plain gradient descent at a constant rate, with no clipping or decay. */
   optimizer?: 'adam' | 'sgd';
+  /** Round large matrices so coarsely that they compress to this many bits a weight. */
+  bits?: number | undefined;
   checkpoint?: Checkpoint | undefined;
   report: (line: string) => void;
 }
@@ -66,7 +68,7 @@ export async function fit<Batch>(
     best: null,
   };
   if (resumed) report(`resuming in epoch ${state.epoch + 1}, after step ${state.step}`);
-  const differentiate = differentiator(tf, state.weights, (name) => objective.rateOf(name) === 0, seed);
+  const differentiate = differentiator(tf, state.weights, (name) => objective.rateOf(name) === 0, schedule);
   let [reportedAt, savedAt] = [Date.now(), Date.now()];
   const save = async () => {
     if (checkpoint) await saveCheckpoint(checkpoint, state);
@@ -112,7 +114,7 @@ export async function fit<Batch>(
       report(`${status()}  batch ${state.batch}/${batches.length}`);
       reportedAt = Date.now();
     }
-    const weights = quantize(state.weights);
+    const weights = quantize(state.weights, schedule.bits);
     const score = await objective.validate(weights);
     // A tie goes to the later epoch: a small validation set scores the same for a long time while the model learns.
     if (!state.best || score >= state.best.score) state.best = { epoch: state.epoch, score, weights };

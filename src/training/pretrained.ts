@@ -5,12 +5,10 @@ import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { UserError, messageOf } from '../errors.js';
-import type { PieceEncoderConfig } from '../mining/piece-encoder.js';
-import { pieceSplitter, SPECIAL_PIECES, type PieceVocabulary } from '../mining/pieces.js';
+import { SPECIAL_PIECES } from '../mining/pieces.js';
 import { readSafetensors } from '../network/safetensors.js';
 import type { Weights } from '../network/weights.js';
-import type { Sentence } from '../text/sentence.js';
-import { mostFrequent, wordCounts } from './vocabulary.js';
+import { pruned, type PieceModel, type Pruning } from './pruning.js';
 
 export const DEFAULT_ENCODER = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2';
 
@@ -62,67 +60,40 @@ async function readEncoder(source: string) {
   };
 }
 
-/** The rows to keep: the special pieces, single letters so that any word can be spelt, and the pieces most used. */
-function prune(vocabulary: PieceVocabulary, { sentences, pieces: size, capitals }: PretrainedOptions): number[] {
-  const split = pieceSplitter(vocabulary);
-  const counts = new Map<number, number>();
-  vocabulary.forEach(([piece], id) => {
-    if (id <= SPECIAL_PIECES.unknown || /^▁?[ -@[-~ß-ÿœ€£¿¡]?$/.test(piece)) counts.set(id, Infinity);
-    // Room that the sentences leave goes to pieces in our alphabet that the encoder saw most.
-    else if (/^▁?[a-zà-ü]+$/.test(capitals ? piece.toLowerCase() : piece)) counts.set(id, 1 / id);
-  });
-  for (const [word, { count }] of wordCounts(sentences))
-    for (const id of split(word)) counts.set(id, (counts.get(id) ?? 0) + count);
-  return mostFrequent(counts, size).sort((a, b) => a - b);
-}
-
-export interface PretrainedOptions {
+export interface PretrainedOptions extends Pruning {
   /** A Hugging Face name or a folder. */
   source: string;
-  /** Text like that which the model will read, by which the vocabulary is pruned to `pieces`. */
-  sentences: readonly Sentence[];
-  pieces: number;
-  /** The text keeps its capitals, so pieces that have them are worth a row. */
-  capitals?: boolean;
-  /** Keep only this many of the lowest layers. */
-  layers?: number | undefined;
 }
 
 /** Loads a BERT or RoBERTa checkpoint that uses XLM-RoBERTa's tokenizer. */
-export async function loadPretrained(
-  options: PretrainedOptions,
-): Promise<{ config: PieceEncoderConfig; weights: Weights }> {
+export async function loadPretrained(options: PretrainedOptions): Promise<PieceModel> {
   const { config, vocabulary, tensors } = await readEncoder(options.source);
-  const width = config.hidden_size;
-  const layers = Math.min(options.layers ?? Infinity, config.num_hidden_layers);
   const weights: Weights = new Map();
   for (const [stored, { data, shape }] of tensors) {
-    const [, name, layer = -1] = /^(?:bert\.|roberta\.)?((?:embeddings|encoder\.layer\.(\d+))\..*)/.exec(stored) ?? [];
-    if (name && Number(layer) < layers)
+    const name = /^(?:bert\.|roberta\.)?((?:embeddings|encoder\.layer)\..*)/.exec(stored)?.[1];
+    if (name)
       weights.set(name, { data: name.includes('word_emb') ? (data as Float32Array) : Float32Array.from(data), shape });
   }
-  const keepRows = (table: string, rows: number[], added?: Float32Array) => {
-    const { data } = weights.get(`embeddings.${table}.weight`)!;
-    const kept = new Float32Array(rows.length * width).map(
-      (_, at) => data[rows[Math.floor(at / width)]! * width + (at % width)]! + (added?.[at % width] ?? 0),
-    );
-    weights.set(`embeddings.${table}.weight`, { data: kept, shape: [rows.length, width] });
-  };
 
-  const pieces = prune(vocabulary, options);
-  keepRows('word_embeddings', pieces);
   // RoBERTa counts positions from 2. Every token is of the first type, whose embedding so joins the positions'.
-  const positions = Array.from({ length: 512 }, (_, at) => at + (config.model_type === 'bert' ? 0 : 2));
-  keepRows('position_embeddings', positions, weights.get('embeddings.token_type_embeddings.weight')!.data);
+  const [width, positions] = [config.hidden_size, 512];
+  const first = config.model_type === 'bert' ? 0 : 2;
+  const type = weights.get('embeddings.token_type_embeddings.weight')!.data;
+  const data = weights
+    .get('embeddings.position_embeddings.weight')!
+    .data.subarray(first * width, (first + positions) * width)
+    .map((value, at) => value + type[at % width]!);
+  weights.set('embeddings.position_embeddings.weight', { data, shape: [positions, width] });
   weights.delete('embeddings.token_type_embeddings.weight');
 
-  const shape = { heads: config.num_attention_heads, inner: config.intermediate_size, epsilon: config.layer_norm_eps };
-  return {
-    weights,
-    config: {
-      type: 'pieces',
-      vocabulary: pieces.map((id) => [vocabulary[id]![0], Number(vocabulary[id]![1].toFixed(2))]),
-      transformer: { pieces: pieces.length, positions: positions.length, width, layers, ...shape },
-    },
+  const transformer = {
+    pieces: vocabulary.length,
+    positions,
+    width,
+    layers: config.num_hidden_layers,
+    heads: config.num_attention_heads,
+    inner: config.intermediate_size,
+    epsilon: config.layer_norm_eps,
   };
+  return pruned({ weights, config: { type: 'pieces', vocabulary, transformer } }, options);
 }

@@ -3,10 +3,11 @@ import { batchesBySize } from '../mining/batching.js';
 import { UNCALIBRATED } from '../mining/calibration.js';
 import { encoderOf, loadRanker, type RankerConfig } from '../mining/ranker.js';
 import { openNetwork } from '../network/open.js';
-import { dequantize, type StoredWeights } from '../network/weights.js';
+import { dequantize, type StoredWeights, type Weights } from '../network/weights.js';
 import { toSentences, type LabelledSentence } from './corpus.js';
 import { predict } from './evaluation.js';
 import { fit, type Objective } from './loop.js';
+import { pruned } from './pruning.js';
 import { seededRandom, shuffled, type Random } from './random.js';
 import type { Recipe } from './ranker-recipes.js';
 import { rankerLoss } from './span-loss.js';
@@ -32,6 +33,14 @@ function epochSampler(labelled: LabelledSentence[], soft: LabelledSentence[], se
   };
 }
 
+/** A trained model to go on from, with fewer layers or pieces if the settings ask for that. */
+function continued(base: RankerConfig, weights: Weights, sentences: LabelledSentence[], settings: TrainSettings) {
+  if (base.encoder.type !== 'pieces') return { ...base, weights };
+  const { layers, vocabulary: pieces = Infinity } = settings;
+  const cut = pruned({ config: base.encoder, weights }, { sentences, pieces, layers });
+  return { ...base, encoder: cut.config, weights: cut.weights };
+}
+
 export function rankerTrainer(recipe: Recipe): Trainer {
   return async (tf, { training, validation }, settings) => {
     const labelled = training.flatMap(toSentences);
@@ -44,9 +53,10 @@ export function rankerTrainer(recipe: Recipe): Trainer {
       );
     }
     // Labelled sentences count thrice in the vocabulary: they are the best guide to what the model will read.
+    const reading = [...labelled, ...(soft.length ? [labelled, labelled, soft].flat() : [])];
     const { weights, ...network } = base
-      ? { ...base, weights: dequantize(settings.from!.weights) }
-      : await recipe.create(tf, [...labelled, ...(soft.length ? [labelled, labelled, soft].flat() : [])], settings);
+      ? continued(base, dequantize(settings.from!.weights), reading, settings)
+      : await recipe.create(tf, reading, settings);
     const describes = {
       kind: base?.describes.kind || labels.some(({ kind }) => kind),
       consequent: base?.describes.consequent || labels.some(({ consequent }) => consequent),

@@ -12,7 +12,7 @@ import {
 import type { Ops } from '../network/network.js';
 import type { Values } from '../network/runner.js';
 import type { TensorFlow } from '../network/tensorflow.js';
-import { toTensor } from '../network/tensorflow-ops.js';
+import { toTensor, toTensors } from '../network/tensorflow-ops.js';
 import type { LabelledSentence } from './corpus.js';
 
 type Label = LabelledSentence['conditions'][number] & { row: number; tokens: LabelledSentence['tokens'] };
@@ -22,10 +22,6 @@ const RULED_OUT = -1e4;
 const SHARES = { end: 0.6, kind: 0.4, consequent: 0.3 };
 /** The loss is per this many tokens, so that every token counts the same whatever the sentences in its batch. */
 const TOKENS_PER_UNIT = 50;
-
-export function toTensors(tf: TensorFlow, inputs: Record<string, Values>): Record<string, Tensor> {
-  return Object.fromEntries(Object.entries(inputs).map(([name, values]) => [name, toTensor(tf, values)]));
-}
 
 function table<Row>(
   tf: TensorFlow,

@@ -22,6 +22,7 @@ export interface TrainSettings {
   layers?: number | undefined;
   frozenLayers?: number | undefined;
   vocabulary?: number | undefined;
+  bits?: number | undefined;
   trials?: number | undefined;
   units?: number | undefined;
   /** Train a published system as its paper did, not as works best. */

@@ -51,7 +51,7 @@ describe.each(Object.entries(LAYERS))('%s', (name, layer) => {
       tf,
       weights,
       () => false,
-      1,
+      { seed: 1 },
     )(lossOf, (key, parts) => gradients.set(key, parts[0]), random);
     return { loss, gradients };
   }

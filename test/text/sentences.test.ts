@@ -1,5 +1,7 @@
+import { eld } from 'eld/extrasmall';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { eld as packed } from '../../dist/vendor/eld.js';
 import { connectiveOf } from '../../src/text/connectives.js';
 import { detectLanguage } from '../../src/text/detection.js';
 import { declaredLanguage } from '../../src/text/language.js';
@@ -126,4 +128,29 @@ describe('language', () => {
     ],
     ['电池很好', 'zh'],
   ])('%j is %s', (text, language) => expect(detectLanguage(text)).toBe(language));
+});
+
+test("the detector's packed table scores as the published one does", () => {
+  const words = [
+    'the',
+    'flash',
+    'cuando',
+    'mañana',
+    'très',
+    'perché',
+    'não',
+    'größer',
+    'вода',
+    '日本語',
+    'ภาษาไทย',
+    '😀',
+  ];
+  const texts = fc.array(fc.oneof(fc.constantFrom(...words), fc.string({ unit: 'grapheme' })), { minLength: 1 });
+  fc.assert(
+    fc.property(texts, (parts) => {
+      expect(packed.detect(parts.join(' ')).getScores()).toEqual(eld.detect(parts.join(' ')).getScores());
+    }),
+    { seed: 1 },
+  );
+  expect(packed.detect('Die Batterie hält nicht lange').language).toBe('de');
 });

@@ -5,7 +5,7 @@ import { IOB, loadTagger, taggerNetwork, type TaggerConfig } from '../../papers/
 import { toSentences, type LabelledSentence } from '../corpus.js';
 import { predict } from '../evaluation.js';
 import { fit, type Objective } from '../loop.js';
-import { toTensors } from '../span-loss.js';
+import { toTensors } from '../../network/tensorflow-ops.js';
 import type { Trainer } from '../trainer.js';
 import { bestThreshold } from '../tuning.js';
 import { tokenLoss } from './losses.js';

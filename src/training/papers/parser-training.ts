@@ -19,7 +19,7 @@ import { LANGUAGES } from '../../text/language.js';
 import { splitCorpus } from '../corpus.js';
 import { fit, type Objective, type Schedule } from '../loop.js';
 import { shuffled } from '../random.js';
-import { toTensors } from '../span-loss.js';
+import { toTensors } from '../../network/tensorflow-ops.js';
 import { chooseFeatures } from '../vocabulary.js';
 import { oneHot, tokenLoss } from './losses.js';
 import type { Tree } from './treebank.js';

@@ -18,7 +18,7 @@ import { toSentences, type LabelledText } from '../corpus.js';
 import { predict } from '../evaluation.js';
 import { fit, type Objective } from '../loop.js';
 import { shuffled, type Random } from '../random.js';
-import { toTensors } from '../span-loss.js';
+import { toTensors } from '../../network/tensorflow-ops.js';
 import type { Trainer, TrainSettings } from '../trainer.js';
 import { bestThreshold, calibrate } from '../tuning.js';
 import { batchesOf, ON_CPU, ratesOf, scheduleOf, startingPoint } from './setup.js';
