@@ -5,7 +5,7 @@ import { BIO_LANGUAGE, isBio, LABEL_FORMAT } from './label-options.js';
 import { train } from './train.js';
 
 /** The options of `train` that name files or would let a system see more than its fold. */
-const NOT_SETTINGS = /^(output|system|from|model|soft|checkpoint|bfloat16|labelFormat|bioLanguage)/;
+const NOT_SETTINGS = /^(output|system|from|teacher|model|soft|checkpoint|bfloat16|labelFormat|bioLanguage)/;
 
 /** Reads `NAME:SETTING=VALUE:…`, with the options of `train` as its settings. */
 function entrantOf(label: string, shared: string[], seed: number): Entrant {

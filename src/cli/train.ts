@@ -30,6 +30,7 @@ export const train = defineCommand({
     negatives: decimal('share of the sentences without a condition that an epoch draws', 0, 1),
     softLabels: list('FILE', 'a teacher\'s output, from "proviso annotate --threshold 0", to learn from as well'),
     softPerEpoch: integer('sentences of --soft-labels in an epoch (default: all)', 0, 1e9),
+    teacher: text('NAME|FOLDER', "fast, accurate: also learn a stronger model's states, on the first 60,000 sentences"),
     vocabulary: integer('most rows in the embedding table', 500, 1_000_000),
     encoder: text(
       'NAME|FOLDER',
@@ -54,6 +55,9 @@ export const train = defineCommand({
         `--from ${options.from} is a ${from.manifest.system} model, not ${system}. Leave out --system.`,
       );
     }
+    const teacher = options.teacher === undefined ? undefined : await readModel(options.teacher);
+    if (teacher && [system, teacher.manifest.system].some((name) => name !== 'fast' && name !== 'accurate'))
+      throw new UserError('With --teacher, both it and the model to train must be of the system fast or accurate.');
     const { corpus, learn } = isBio(labelFormat, files)
       ? await (await import('../training/protest/bio.js')).bioJob(system, files, options.validationShare, bioLanguage)
       : await (await import('../training/trainers.js')).conditionJob(system, files, options.validationShare);
@@ -76,10 +80,15 @@ export const train = defineCommand({
       .update(JSON.stringify([options, corpus, sizes]))
       .digest('hex');
     const checkpoint = file === undefined ? undefined : { file, run };
-    const { validation, ...parts } = await learn(tf, { ...options, from, softLabels, checkpoint, report });
+    const { validation, ...parts } = await learn(tf, { ...options, from, teacher, softLabels, checkpoint, report });
 
     const { threshold } = validation;
-    const settings = { ...options, from: from?.manifest.checksum, softLabels: undefined };
+    const settings = {
+      ...options,
+      from: from?.manifest.checksum,
+      teacher: teacher?.manifest.checksum,
+      softLabels: undefined,
+    };
     const manifest = { name: modelName ?? basename(resolve(output)), version: modelVersion, system, threshold };
     await writeModel(output, { ...manifest, training: { settings, texts: sizes, validation } }, parts, {
       compress: options.bits !== undefined,

@@ -22,7 +22,7 @@ const LEAST_START = 0.1;
 /** In one sentence, so that the cost of a token is bounded. */
 const MOST_STARTS = 24;
 /** Small enough for a batch's states to stay in the processor's cache. */
-const CPU_BATCH = 768;
+export const CPU_BATCH = 768;
 
 interface Start extends Opening {
   length: number;

@@ -9,6 +9,7 @@ import { detectLanguage } from '../text/detection.js';
 import { declaredLanguage, isSupported, LANGUAGES, type Language } from '../text/language.js';
 import { codePointOffsets } from '../text/offsets.js';
 import { readSentences, type Sentence } from '../text/sentence.js';
+import type { Token } from '../text/tokens.js';
 
 const span = z.object({ start: z.int().min(0), end: z.int() });
 const lineSchema = z.object({
@@ -38,6 +39,7 @@ export interface LabelledText {
 }
 
 export interface LabelledSentence extends Sentence {
+  tokens: (Token & { teacherRow?: number })[];
   conditions: (Omit<Candidate, 'consequent'> & { consequent: TokenSpan | null | undefined })[];
 }
 

@@ -40,7 +40,7 @@ export const FAST: Recipe = {
     if (source !== undefined) weights.set('words.weight', await pretrainedVectors(tf, source, encoder, sentences));
     return { encoder, head: { states: 96, width: 96, blocks: [1, 2], dropout: 0.1 }, weights };
   },
-  paceOf: (name) => (name === 'words.weight' ? 1.5 : 1),
+  paceOf: () => 1,
 };
 
 export const ACCURATE: Recipe = {
@@ -52,7 +52,7 @@ export const ACCURATE: Recipe = {
     return { encoder: config, head: { states: 192, width: 128, blocks: [1, 2, 1], dropout: 0.1 }, weights };
   },
   paceOf(name, { encoder }, { frozenLayers = 0 }) {
-    if (name.startsWith('head.') || encoder.type !== 'pieces') return 8;
+    if (/^(head|imitation)\./.test(name) || encoder.type !== 'pieces') return 8;
     const depth = name.startsWith('embeddings.') ? 0 : Number(name.split('.')[2]) + 1;
     // Lower layers know general things, and should change least.
     return frozenLayers > 0 && depth <= frozenLayers ? 0 : 0.92 ** (encoder.transformer.layers - depth);

@@ -1,6 +1,7 @@
 import { UserError } from '../errors.js';
 import { batchesBySize } from '../mining/batching.js';
 import { UNCALIBRATED } from '../mining/calibration.js';
+import type { ModelParts } from '../mining/model-folder.js';
 import { encoderOf, loadRanker, type RankerConfig } from '../mining/ranker.js';
 import { openNetwork } from '../network/open.js';
 import { dequantize, type StoredWeights, type Weights } from '../network/weights.js';
@@ -11,12 +12,13 @@ import { pruned } from './pruning.js';
 import { seededRandom, shuffled, type Random } from './random.js';
 import type { Recipe } from './ranker-recipes.js';
 import { rankerLoss } from './span-loss.js';
+import { IMITATION, imitationLoss } from './teacher.js';
 import type { Trainer, TrainSettings } from './trainer.js';
 import { bestThreshold, calibrate } from './tuning.js';
 import { withTypingNoise } from './typing-noise.js';
 
 /** The chance that a word feature is hidden, which teaches the encoder to read words it does not know. */
-const FEATURE_DROPOUT = 0.15;
+const FEATURE_DROPOUT = 0.25;
 /** A trained model goes on at this share of the learning rate. */
 const FINE_TUNING = 0.3;
 const FEWEST_BATCHES = 8;
@@ -64,7 +66,9 @@ export function rankerTrainer(recipe: Recipe): Trainer {
     const config: RankerConfig = { ...network, calibration: UNCALIBRATED, describes };
 
     const encoder = await encoderOf(config.encoder);
-    const lossOf = rankerLoss(tf, encoder, config.head);
+    const teacher = settings.teacher as ModelParts<RankerConfig> | undefined;
+    const imitation = teacher && (await imitationLoss(tf, teacher, [...labelled, ...soft], settings.report));
+    const lossOf = rankerLoss(tf, encoder, config.head, imitation);
     const sample = epochSampler(labelled, soft, settings);
     const rate = settings.learningRate ?? recipe.learningRate * (base ? FINE_TUNING : 1);
     const predictWith = async (stored: StoredWeights) =>
@@ -90,6 +94,7 @@ export function rankerTrainer(recipe: Recipe): Trainer {
       validate: async (stored) => bestThreshold(validation, await predictWith(stored)).overlap,
     };
     const best = await fit(tf, objective, { ...settings, epochs: settings.epochs ?? recipe.epochs });
+    for (const name of best.keys()) if (name.startsWith(IMITATION)) best.delete(name);
 
     const { calibration, scores } = calibrate(validation, await predictWith(best));
     return { config: { ...config, calibration }, weights: best, validation: scores };

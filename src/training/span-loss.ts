@@ -14,6 +14,7 @@ import type { Values } from '../network/runner.js';
 import type { TensorFlow } from '../network/tensorflow.js';
 import { toTensor, toTensors } from '../network/tensorflow-ops.js';
 import type { LabelledSentence } from './corpus.js';
+import type { StateLoss } from './teacher.js';
 
 type Label = LabelledSentence['conditions'][number] & { row: number; tokens: LabelledSentence['tokens'] };
 
@@ -80,7 +81,7 @@ function spanLoss(tf: TensorFlow, logits: Tensor, labels: Label[], time: number)
 }
 
 /** The span ranker's loss on a batch: where conditions start and, for each labelled start, its end, kind and consequent. */
-export function rankerLoss(tf: TensorFlow, encoder: Encoder, head: HeadConfig) {
+export function rankerLoss(tf: TensorFlow, encoder: Encoder, head: HeadConfig, sideLoss?: StateLoss) {
   return (ops: Ops<Tensor>, batch: LabelledSentence[], prepared: Record<string, Values>): Scalar => {
     const inputs = toTensors(tf, prepared);
     const { states, starts } = sentenceNetwork(encoder, head).build(ops, inputs);
@@ -96,6 +97,7 @@ export function rankerLoss(tf: TensorFlow, encoder: Encoder, head: HeadConfig) {
       tf.mul(starts, tf.reshape(targets, starts.shape)),
     );
     let loss = tf.sum(tf.mul(crossEntropy, inputs.mask!));
+    if (sideLoss) loss = tf.add(loss, sideLoss(ops, states, batch));
 
     const labels = batch.flatMap(({ conditions, tokens }, row) =>
       conditions.map((label): Label => ({ ...label, row, tokens })),

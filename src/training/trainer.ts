@@ -18,6 +18,8 @@ export interface TrainSettings {
   /** A teacher's output, and how many of its sentences each epoch draws. */
   softLabels?: LabelledText[] | undefined;
   softPerEpoch?: number | undefined;
+  /** A span ranker whose states are learnt on the side. */
+  teacher?: ModelParts | undefined;
   encoder?: string | undefined;
   layers?: number | undefined;
   frozenLayers?: number | undefined;

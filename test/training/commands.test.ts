@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readModel } from '../../src/mining/model-folder.js';
 import { findNativeTensorFlow } from '../../src/network/tensorflow.js';
 import { describeNeeding } from '../support/needs.js';
 import { testFolder } from '../support/proviso-process.js';
@@ -52,6 +53,31 @@ test("train learns from a teacher's output, and gives the same weights for the s
   const first = weightsAfter('--soft-labels', soft);
   expect(weightsAfter('--soft-labels', soft)).toBe(first);
   expect(weightsAfter()).not.toBe(first);
+});
+
+test('--teacher changes what is learnt and adds no weight; --bits writes a folder that serves', async () => {
+  const [plain, taught] = [testFolder(), testFolder()];
+  proviso('train', LABELLED, '--from', 'fast', '--epochs', '1', '--bits', '4', '--output', plain);
+  proviso(
+    'train',
+    LABELLED,
+    '--from',
+    'fast',
+    '--epochs',
+    '1',
+    '--bits',
+    '4',
+    '--output',
+    taught,
+    '--teacher',
+    'accurate',
+  );
+  const [before, after] = [await readModel(plain), await readModel(taught)];
+  expect([...after.weights.keys()].sort()).toEqual([...before.weights.keys()].sort());
+  expect(after.manifest.checksum).not.toBe(before.manifest.checksum);
+  expect(statSync(join(plain, 'weights.safetensors.gz')).size).toBeLessThan(5.5e6);
+  expect(evaluate(LABELLED, '--model', plain).mean.overlap).toBeGreaterThan(0.8);
+  expect(attempt('train', LABELLED, '--teacher', 'cnn-bigru', '--output', plain).stderr).toMatch(/fast or accurate/);
 });
 
 test.each([
