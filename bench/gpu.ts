@@ -52,11 +52,12 @@ export async function onGpu(bench: Bench): Promise<Figure[]> {
     );
   const rateOf = async (model: string) =>
     median(`annotate, ${model}`, 'sentences/s', (await alternate(rounds, [trial(model)]))[0]!);
-  return [
-    ...(await agreementOf(bench, 'fast')),
-    ...(await agreementOf(bench, 'accurate')),
-    await rateOf('fast'),
+  const figures: Figure[] = [];
+  for (const model of bench.models.length ? bench.models : ['fast', 'accurate']) {
+    figures.push(...(await agreementOf(bench, model)));
     // PyTorch has no WebGPU.
-    ...(device === 'cuda' ? await againstEncoder(bench, trial('accurate'), 100_000) : [await rateOf('accurate')]),
-  ];
+    const hasPeer = device === 'cuda' && model === 'accurate';
+    figures.push(...(hasPeer ? await againstEncoder(bench, trial(model), 100_000) : [await rateOf(model)]));
+  }
+  return figures;
 }

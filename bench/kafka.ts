@@ -10,6 +10,8 @@ import { python } from './python.js';
 import { alternate, median, quantile, ratio, sampleOf, spacyModels, type Bench, type Figure } from './trial.js';
 
 const PARTITIONS = 6;
+/** The broker's JVM spends half a core on compiling for about this long, and a new worker's caches are cold. */
+const WARM_UP_SECONDS = 12;
 const COST = 'sentences/CPU-s';
 const INPUT_SCHEMA = {
   type: 'record',
@@ -131,13 +133,16 @@ async function latency(bench: Bench, delivery: string, rate: number, goal: numbe
       ),
     );
     const { file } = sampleOf(bench, bench.corpus.reviews, 100_000);
-    const load = python('load.py', 'pace', (await brokers()).join(), topic, output, file, rate, 4, 10 * bench.scale);
+    const seconds = WARM_UP_SECONDS + 10 * bench.scale;
+    const load = python('load.py', 'pace', (await brokers()).join(), topic, output, file, rate, seconds);
     const { append, read } = JSON.parse(await outputOf(load)) as Record<'append' | 'read', number[]>;
+    const [warmUp] = [append, read].map((times) => times.splice(0, rate * WARM_UP_SECONDS));
     const what = `${delivery} at ${Math.round(rate)} records/s`;
     return [
       { what: `${what}, median to append`, value: quantile(append, 0.5), unit: 'ms' },
       { what: `${what}, p99 to append`, value: quantile(append, 0.99), unit: 'ms', goal: { under: goal } },
       { what: `${what}, p99 to a committed read`, value: quantile(read, 0.99), unit: 'ms' },
+      { what: `${what}, p99 to append while warming up`, value: quantile(warmUp!, 0.99), unit: 'ms' },
     ];
   } finally {
     await daemon.stop('SIGTERM');
@@ -205,9 +210,11 @@ export async function memory(bench: Bench): Promise<Figure[]> {
   const backlog = await fill(bench, { ...writeSample(bench.folder, short, short.length), records });
   const { peakMb, residentMb } = await drain(service('--until-end'), backlog);
   const fifth = (nth: number) => residentMb.slice(((nth - 1) * residentMb.length) / 5, (nth * residentMb.length) / 5);
-  const reviews = await drain(
-    service('--until-end'),
-    await fill(bench, sampleOf(bench, bench.corpus.reviews, 500_000)),
+  const sample = sampleOf(bench, bench.corpus.reviews, 300_000);
+  const reviews = await drain(service('--until-end'), await fill(bench, sample));
+  const undeclared = await drain(
+    service('--until-end', '--input-format', 'text', '--workers', 2),
+    await fill(bench, sample, 'text'),
   );
   const file = sampleOf(bench, bench.corpus.reviews, 200_000).file;
   const annotate = await measure(proviso('annotate', file, '--output-format', 'jsonl', '--workers', 1));
@@ -222,6 +229,7 @@ export async function memory(bench: Bench): Promise<Figure[]> {
     { what: 'the same, median of the second fifth', value: quantile(fifth(2), 0.5), unit: 'MB' },
     { what: 'the same, median of the last fifth', value: quantile(fifth(5), 0.5), unit: 'MB' },
     { what: 'serve, a backlog of whole reviews, peak', value: reviews.peakMb, unit: 'MB', goal },
+    { what: 'the same with two workers, detecting the language', value: undeclared.peakMb, unit: 'MB', goal },
     { what: 'annotate, whole reviews, peak', value: annotate.peakMb, unit: 'MB', goal },
   ];
 }

@@ -43,6 +43,7 @@ const command = toCommand(
       scale: withDefault(decimal('multiplies the size of every trial', 0.01, 100), 1),
       runtime: { ...MINER_OPTIONS.runtime, description: 'what drives the GPU' },
       device: { ...MINER_OPTIONS.device, description: 'a GPU is compared with the CPU, in place of the other parts' },
+      models: list('NAME', 'what a GPU runs (default: fast,accurate)'),
       chart: text('FILE', 'where to draw the comparisons, as SVG'),
     },
     async run({ only, chart, ...options }, paths) {

@@ -10,6 +10,8 @@ export interface Bench extends RuntimeChoice {
   /** Deleted at the end. */
   folder: string;
   rounds: number;
+  /** For a GPU. None stands for both shipped ones. */
+  models: string[];
   /** Multiplies the size of every trial. */
   scale: number;
 }

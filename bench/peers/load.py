@@ -35,11 +35,10 @@ def fill(brokers, topic, file, count, encoding, schema_file):
     producer.flush()
 
 
-def pace(brokers, topic, output_topic, file, rate, warm_up, seconds):
+def pace(brokers, topic, output_topic, file, rate, seconds):
     """Prints the milliseconds from each input's append to its output's append, and to a committed read of that."""
     rate = float(rate)
-    skipped = int(rate * float(warm_up))
-    count = skipped + int(rate * float(seconds))
+    count = int(rate * float(seconds))
     producer = Producer({"bootstrap.servers": brokers, "enable.idempotence": True, "linger.ms": 2})
     consumer = Consumer({"bootstrap.servers": brokers, "group.id": "observer", "enable.auto.commit": False, "isolation.level": "read_committed"})
     partitions = consumer.list_topics(output_topic).topics[output_topic].partitions
@@ -63,7 +62,7 @@ def pace(brokers, topic, output_topic, file, rate, warm_up, seconds):
         for message in consumer.consume(10_000, timeout=0.002):
             answered[message.key()] = (message.timestamp()[1], time.time() * 1000)
     producer.flush()
-    keys = [str(key).encode() for key in range(skipped, count)]
+    keys = [str(key).encode() for key in range(count)]
     print(json.dumps({name: [round(answered[key][at] - appended[key], 1) for key in keys] for at, name in enumerate(["append", "read"])}))
 
 

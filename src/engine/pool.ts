@@ -9,10 +9,10 @@ import { fromReply, unpack, type Reply, type Tasks } from './tasks.js';
 const WORKER = new URL('../../dist/engine/worker.js', import.meta.url).href;
 
 /**
- * The old limit sets how far V8 lets a heap grow between full collections. At 2,000 MB it may double. Above that it may
- * quadruple, and at 512 MB collecting takes a tenth of the worker's time.
+ * The old limit sets how far V8 lets a heap grow between full collections: 1.8 times at this one. At 512 MB collecting
+ * takes a tenth of the worker's time, and from 2,048 MB a heap may grow fourfold.
  */
-const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 2000 };
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1500 };
 
 /** TensorFlow reads the process's environment, which a worker cannot change. */
 function configureTensorFlow(device: EngineOptions['device'], workers: number): void {

@@ -47,12 +47,11 @@ describe.each(Object.entries(LAYERS))('%s', (name, layer) => {
       const { result } = network.build(ops, { ids: toTensor(tf, inputs.ids), mask: toTensor(tf, inputs.mask) });
       return tf.sum(tf.mul(result, tf.reshape(tf.sin(tf.range(0, result.size)), result.shape)));
     };
-    const loss = differentiator(
-      tf,
-      weights,
-      () => false,
-      { seed: 1 },
-    )(lossOf, (key, parts) => gradients.set(key, parts[0]), random);
+    const loss = differentiator(tf, weights, () => false, { seed: 1 })(
+      lossOf,
+      (key, parts) => gradients.set(key, parts[0]),
+      random,
+    );
     return { loss, gradients };
   }
   const weights = new Map();
