@@ -40,7 +40,7 @@ export function pruned({ config, weights }: PieceModel, pruning: Pruning): Piece
   const layers = Math.min(pruning.layers ?? Infinity, transformer.layers);
   const kept = new Map([...weights].filter(([name]) => !(Number(/^encoder\.layer\.(\d+)/.exec(name)?.[1]) >= layers)));
 
-  const ids = pruning.pieces < vocabulary.length ? piecesToKeep(vocabulary, pruning) : [...vocabulary.keys()];
+  const ids = pruning.pieces === Infinity ? [...vocabulary.keys()] : piecesToKeep(vocabulary, pruning);
   const table = weights.get('embeddings.word_embeddings.weight')!.data;
   const data = new Float32Array(ids.length * width);
   ids.forEach((id, row) => data.set(table.subarray(id * width, (id + 1) * width), row * width));
