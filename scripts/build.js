@@ -3,9 +3,11 @@ import { chmodSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { bundleDetector } from './bundle-detector.js';
+import { bundleStemmers } from './bundle-stemmers.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 await bundleDetector(root);
+bundleStemmers(root);
 await build({
   absWorkingDir: root,
   entryPoints: ['src/**/*.ts', 'src/**/*.html', 'src/**/*.css'],

@@ -3,8 +3,8 @@ import type Snowball from 'snowball-stemmers';
 import { perLanguage, type Language } from './language.js';
 import { memoize } from './memo.js';
 
-// An import would first scan its 23,000 lines for export names, which doubles the time it takes to load.
-const snowball = createRequire(import.meta.url)('snowball-stemmers') as typeof Snowball;
+/** The build's faster copy. An import would first scan its 23,000 lines for export names, and take twice as long. */
+const snowball = createRequire(import.meta.url)('../../dist/vendor/snowball-stemmers.cjs') as typeof Snowball;
 
 /** What a token is, however it was typed. */
 export interface Word {

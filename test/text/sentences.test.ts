@@ -1,5 +1,6 @@
 import { eld } from 'eld/extrasmall';
 import fc from 'fast-check';
+import snowball from 'snowball-stemmers';
 import { describe, expect, test } from 'vitest';
 import { eld as packed } from '../../dist/vendor/eld.js';
 import { connectiveOf } from '../../src/text/connectives.js';
@@ -8,6 +9,7 @@ import { declaredLanguage } from '../../src/text/language.js';
 import { codePointOffsets } from '../../src/text/offsets.js';
 import { readSentences } from '../../src/text/sentence.js';
 import { tokenize } from '../../src/text/tokens.js';
+import { wordOf } from '../../src/text/word.js';
 
 const split = (text, language = 'en') =>
   readSentences(text, language).map(({ tokens }) => text.slice(tokens[0].start, tokens.at(-1).end));
@@ -153,4 +155,21 @@ test("the detector's packed table scores as the published one does", () => {
     { seed: 1 },
   );
   expect(packed.detect('Die Batterie hält nicht lange').language).toBe('de');
+});
+
+test.each([
+  ['en', 'english', 'ational ingly edly ies sses ement y ness', 'running', 'run'],
+  ['es', 'spanish', 'ándoselo amente iéramos ación idades yendo gue', 'comprándolo', 'compr'],
+  ['fr', 'french', 'issements amment ière aient ité euses aux', 'continuellement', 'continuel'],
+  ['it', 'italian', 'andoglielo azione erebbero amente ità chi', 'abbandonata', 'abbandon'],
+])("the build's copy of the %s stemmer gives the published one's stems", (language, name, endings, word, stem) => {
+  const published = snowball.newStemmer(name);
+  const words = fc.tuple(fc.stringMatching(/^[a-zaeiouéèáíñçù]{1,9}$/), fc.constantFrom('', ...endings.split(' ')));
+  fc.assert(
+    fc.property(words, (parts) => {
+      expect(wordOf(parts.join(''), language).stem).toBe(published.stem(parts.join('')));
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+  expect(wordOf(word, language).stem).toBe(stem);
 });
