@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { loadMiner, MAX_TEXT_LENGTH, type Condition } from '../src/index.js';
+import { seededRandom, shuffled } from '../src/training/random.js';
 
 export interface Item {
   text: string;
@@ -16,12 +16,6 @@ export interface Corpus {
   reviews: Item[];
   /** The same text, a sentence to a record. */
   sentences: Item[];
-}
-
-/** An order that is mixed, and the same in every run. */
-function shuffled<Element extends { text: string }>(items: Element[]): Element[] {
-  const keyed = items.map((item) => ({ item, key: createHash('sha256').update(item.text).digest().readUInt32BE() }));
-  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
 }
 
 function linesOf(file: string): { text: string }[] {
@@ -42,12 +36,13 @@ export async function readCorpus(paths: string[], characters: number): Promise<C
           .map((name) => join(path, name))
       : [path],
   );
+  const random = seededRandom(1);
   const texts = files.flatMap((file) => {
     let left = characters / files.length;
-    return shuffled(linesOf(file)).filter(({ text }) => (left -= text.length) > -text.length);
+    return shuffled(linesOf(file), random).filter(({ text }) => (left -= text.length) > -text.length);
   });
   const miner = await loadMiner();
-  const annotated = await miner.annotate(shuffled(texts).map(({ text }) => text));
+  const annotated = await miner.annotate(shuffled(texts, random).map(({ text }) => text));
   await miner.close();
 
   const corpus: Corpus = { reviews: [], sentences: [] };
@@ -66,7 +61,7 @@ export async function readCorpus(paths: string[], characters: number): Promise<C
     }
   }
   if (corpus.reviews.length === 0) throw new Error(`No reviews in ${paths.join(', ')}.`);
-  return { ...corpus, sentences: shuffled(corpus.sentences) };
+  return { ...corpus, sentences: shuffled(corpus.sentences, random) };
 }
 
 const quoted = (cell: string) => `"${cell.replaceAll('"', '""')}"`;

@@ -120,7 +120,8 @@ const topRate = (what: string, rounds: Throughput[]) =>
     rounds.map((round) => round.recordsPerSecond),
   );
 
-async function latency(bench: Bench, delivery: string, rate: number, goal: number): Promise<Figure[]> {
+/** Milliseconds from each input's append to its output's, and to a committed read of that, on a new service. */
+async function paced(bench: Bench, delivery: string, rate: number) {
   const [topic, output] = [await newTopic(), await newTopic()];
   const [program, ...args] = (await service('--delivery', delivery)({ topic, records: 0 }, output)).map(String);
   const daemon = startDaemon(program!, args, join(bench.folder, `${output}.log`));
@@ -136,17 +137,27 @@ async function latency(bench: Bench, delivery: string, rate: number, goal: numbe
     const seconds = WARM_UP_SECONDS + 10 * bench.scale;
     const load = python('load.py', 'pace', (await brokers()).join(), topic, output, file, rate, seconds);
     const { append, read } = JSON.parse(await outputOf(load)) as Record<'append' | 'read', number[]>;
-    const [warmUp] = [append, read].map((times) => times.splice(0, rate * WARM_UP_SECONDS));
-    const what = `${delivery} at ${Math.round(rate)} records/s`;
-    return [
-      { what: `${what}, median to append`, value: quantile(append, 0.5), unit: 'ms' },
-      { what: `${what}, p99 to append`, value: quantile(append, 0.99), unit: 'ms', goal: { under: goal } },
-      { what: `${what}, p99 to a committed read`, value: quantile(read, 0.99), unit: 'ms' },
-      { what: `${what}, p99 to append while warming up`, value: quantile(warmUp!, 0.99), unit: 'ms' },
-    ];
+    const cold = Math.round(rate * WARM_UP_SECONDS);
+    return { warmUp: append.slice(0, cold), append: append.slice(cold), read: read.slice(cold) };
   } finally {
     await daemon.stop('SIGTERM');
   }
+}
+
+async function latency(bench: Bench, delivery: string, rate: number, goal: number): Promise<Figure[]> {
+  const [rounds] = await alternate(bench.rounds, [() => paced(bench, delivery, rate)]);
+  const figure = (what: string, times: 'warmUp' | 'append' | 'read', share: number) =>
+    median(
+      `${delivery} at ${Math.round(rate)} records/s, ${what}`,
+      'ms',
+      rounds!.map((round) => quantile(round[times], share)),
+    );
+  return [
+    figure('median to append', 'append', 0.5),
+    { ...figure('p99 to append', 'append', 0.99), goal: { under: goal } },
+    figure('p99 to a committed read', 'read', 0.99),
+    figure('p99 to append while warming up', 'warmUp', 0.99),
+  ];
 }
 
 export async function againstPythonConsumer(bench: Bench): Promise<Figure[]> {

@@ -50,7 +50,12 @@ def pace(brokers, topic, output_topic, file, rate, seconds):
             raise KafkaException(error)
         appended[message.key()] = message.timestamp()[1]
 
-    records, sent, started = keyed(list(values(file, "json")), count), 0, time.monotonic()
+    # A new producer holds its records for a second, and would then send them in one burst.
+    records = keyed(list(values(file, "json")), count)
+    key, value = next(records)
+    producer.produce(topic, value, key, on_delivery=acknowledged)
+    producer.flush()
+    sent, started = 1, time.monotonic() - 1 / rate
     while len(answered) < count:
         elapsed = time.monotonic() - started
         if elapsed > count / rate + 120:
