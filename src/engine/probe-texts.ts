@@ -1,5 +1,3 @@
-import type { Text } from '../mining/annotation.js';
-
 /** Statements, then clauses: some clear conditions, some doubtful, some none, so that scores fall across the range. */
 const PARTS = {
   en: [
@@ -20,8 +18,8 @@ const PARTS = {
   ],
 } as const;
 
-/** 256 sentences on which a device is compared with the CPU. They need no labels. */
-export const probeTexts = (): Text[] =>
+/** 256 sentences on which a device is compared with the CPU, and the service warms up. They need no labels. */
+export const probeTexts = (): { text: string; language: string }[] =>
   Object.entries(PARTS).flatMap(([language, [statements, clauses]]) =>
     statements
       .split('|')

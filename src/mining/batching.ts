@@ -3,25 +3,32 @@ import type { NetworkRunner, Values } from '../network/runner.js';
 export interface BatchLimits {
   /** The most positions in a batch, padding included. One longer item is a batch of its own. */
   positions: number;
-  /** Never put items of different sizes together. */
-  sameSize?: boolean;
+  /** The most positions of padding in a batch. At 0, items of different sizes are never together. */
+  padding?: number;
 }
+
+/** For a small network on a CPU, more padding than this costs more than another call. */
+export const CHEAP_PADDING = 48;
 
 /** Groups items of like size, so that little work goes into padding. Items of equal size keep their order. */
 export function batchesBySize<Item>(
   items: readonly Item[],
   sizeOf: (item: Item) => number,
-  limits: BatchLimits,
+  { positions, padding = Infinity }: BatchLimits,
 ): Item[][] {
   const bySize: Item[][] = [];
   for (const item of items) (bySize[sizeOf(item)] ??= []).push(item);
   const batches: Item[][] = [];
   let batch: Item[] | undefined;
+  let filled = 0;
   bySize.forEach((equals, size) => {
-    if (limits.sameSize) batch = undefined;
     for (const item of equals) {
-      if (!batch || (batch.length + 1) * size > limits.positions) batches.push((batch = []));
+      if (!batch || (batch.length + 1) * size > positions || batch.length * size - filled > padding) {
+        batches.push((batch = []));
+        filled = 0;
+      }
       batch.push(item);
+      filled += size;
     }
   });
   return batches;

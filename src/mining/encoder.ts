@@ -11,7 +11,7 @@ export interface Encoder {
   width: number;
   /** The positions that a sentence takes up in a batch. */
   sizeOf(this: void, sentence: Sentence): number;
-  /** Whether a sentence must only be batched with others of its size for its states to stay the same. */
-  sameSize: boolean;
+  /** The most padding that a batch should have when serving. It is 0 where padding would change a sentence's states. */
+  padding: number;
   prepare(sentences: readonly Sentence[]): Record<string, Values>;
 }

@@ -31,7 +31,7 @@ export function pieceEncoder(config: PieceEncoderConfig): Encoder {
     },
     width: config.transformer.width,
     // Padding changes the last bit of attention's sums, and rounding to 8 bits would magnify that.
-    sameSize: true,
+    padding: 0,
     sizeOf,
     encode(ops, { pieces, positions, pieceMask, pooling }) {
       return ops.matmul(

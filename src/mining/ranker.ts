@@ -1,6 +1,6 @@
 import type { NetworkRunner } from '../network/runner.js';
 import type { Sentence } from '../text/sentence.js';
-import { batchesBySize, runBatches } from './batching.js';
+import { batchesBySize, CHEAP_PADDING, runBatches } from './batching.js';
 import { calibrated, sigmoid, type Calibration } from './calibration.js';
 import type { Encoder } from './encoder.js';
 import type { Candidate, LoadMiner } from './miner.js';
@@ -91,7 +91,7 @@ export const loadRanker: LoadMiner = async (model, open) => {
 
   return {
     async mine(sentences, threshold) {
-      const limits = { positions: CPU_BATCH, sameSize: encoder.sameSize };
+      const limits = { positions: CPU_BATCH, padding: encoder.padding };
       const starts = new Array<Start[]>(sentences.length);
       const batches = batchesBySize([...sentences.keys()], (at) => encoder.sizeOf(sentences[at]!), limits);
       await runBatches(sentenceRunner, batches, async (batch) => {
@@ -101,7 +101,10 @@ export const loadRanker: LoadMiner = async (model, open) => {
         );
         batch.forEach((at, row) => (starts[at] = found[row]!));
       });
-      const spanBatches = batchesBySize(starts.flat(), ({ length }) => length, { positions: CPU_BATCH });
+      const spanBatches = batchesBySize(starts.flat(), ({ length }) => length, {
+        positions: CPU_BATCH,
+        padding: CHEAP_PADDING,
+      });
       await runBatches(spanRunner, spanBatches, (batch) => readSpans(spanRunner, batch, head.states));
       return starts.map((own, at) => (own.length ? decodeSpans(own, sentences[at]!.tokens).map(finish) : []));
     },

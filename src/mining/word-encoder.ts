@@ -2,7 +2,7 @@ import { blockStack, type BlockStack } from '../network/layers.js';
 import { MASK } from '../network/network.js';
 import type { Language } from '../text/language.js';
 import { withoutAccents, type Word } from '../text/word.js';
-import { maskOf } from './batching.js';
+import { CHEAP_PADDING, maskOf } from './batching.js';
 import type { Encoder } from './encoder.js';
 
 export interface WordEncoderConfig extends BlockStack {
@@ -44,7 +44,7 @@ export function wordEncoder(config: WordEncoderConfig): Encoder {
   return {
     inputs: { features: { type: 'int32', shape: ['batch', 'time', FEATURES] }, mask: MASK },
     width: config.width,
-    sameSize: false,
+    padding: CHEAP_PADDING,
     sizeOf: ({ tokens }) => tokens.length,
     encode(ops, { features, mask }) {
       const embedded = ops.dropout(ops.embed(features!, 'words', rows.size, config.embedding), config.dropout);

@@ -1,4 +1,6 @@
 import { createRequire } from 'node:module';
+import type { Engine } from '../engine/engine.js';
+import { probeTexts } from '../engine/probe-texts.js';
 import { UserError } from '../errors.js';
 import { openSource, type SourceOptions } from '../kafka/source.js';
 import type { Stream } from '../stream/stream.js';
@@ -21,6 +23,14 @@ export interface ServeOptions
   logLevel: string;
 }
 
+/** Has each worker load the stemmers and the Avro writer now, while no partition waits for this member. */
+async function warmUp(engine: Engine): Promise<void> {
+  const reviews = probeTexts()
+    .filter((_, at) => at % 9 === 0)
+    .map(({ text, language }) => ({ id: '', text, language, fields: {}, source: null }));
+  await Promise.all(Array.from({ length: engine.workers }, () => engine.encode(reviews, 'avro')));
+}
+
 export async function serve(options: ServeOptions, stop: AbortSignal): Promise<void> {
   const log = createLog(options.logLevel);
   const metrics = createMetrics();
@@ -41,6 +51,7 @@ export async function serve(options: ServeOptions, stop: AbortSignal): Promise<v
       const { name: model, version: model_version, checksum } = engine.model;
       const info = { version, model, model_version, checksum, runtime, device, delivery };
       metrics.describe(info, options.batchSize);
+      await warmUp(engine);
 
       const sourceOptions: SourceOptions = {
         ...options,

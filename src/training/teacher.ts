@@ -27,7 +27,7 @@ async function readStates({ config, weights }: ModelParts<RankerConfig>, sentenc
   const width = config.head.states;
   const table = new Float32Array(sentences.reduce((sum, { tokens }) => sum + tokens.length * width, 0));
   let row = 0;
-  for (const batch of batchesBySize(sentences, encoder.sizeOf, { positions: CPU_BATCH, sameSize: encoder.sameSize })) {
+  for (const batch of batchesBySize(sentences, encoder.sizeOf, { positions: CPU_BATCH, padding: encoder.padding })) {
     const { data, shape } = (await runner.run(encoder.prepare(batch))).states!;
     batch.forEach(({ tokens }, at) => {
       table.set(data.subarray(at * shape[1]! * width, (at * shape[1]! + tokens.length) * width), row * width);

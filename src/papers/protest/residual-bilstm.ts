@@ -67,10 +67,10 @@ export async function loadEmbedder(
     build: (ops, inputs) => ({ states: encoder.encode(ops, inputs) }),
   };
   const runner = await open(network, weights);
-  const { width, sameSize } = encoder;
+  const { width, padding } = encoder;
   const embed = byWindows(async (windows) => {
     const vectors = new Map<Sentence, Embedded>();
-    for (const batch of batchesBySize(windows, encoder.sizeOf, { positions: ENCODER_BATCH, sameSize })) {
+    for (const batch of batchesBySize(windows, encoder.sizeOf, { positions: ENCODER_BATCH, padding })) {
       const { data, shape } = (await runner.run(encoder.prepare(batch))).states!;
       const vectorAt = (position: number) => data.subarray(position * width, (position + 1) * width);
       batch.forEach((window, row) =>
