@@ -8,11 +8,8 @@ import { fromReply, unpack, type Reply, type Tasks } from './tasks.js';
 /** Always the built file: a worker cannot run TypeScript when the tests import this one from src/. */
 const WORKER = new URL('../../dist/engine/worker.js', import.meta.url).href;
 
-/**
- * The old limit sets how far V8 lets a heap grow between full collections: 1.8 times at this one. At 512 MB collecting
- * takes a tenth of the worker's time, and from 2,048 MB a heap may grow fourfold.
- */
-const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1500 };
+/** The old limit also sets how far V8 lets a heap grow between full collections: 1.4 times here, fourfold from 2,048 MB. */
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 };
 
 /** TensorFlow reads the process's environment, which a worker cannot change. */
 function configureTensorFlow(device: EngineOptions['device'], workers: number): void {

@@ -13,7 +13,7 @@ export interface WordEncoderConfig extends BlockStack {
 }
 
 const FEATURES = 5;
-const SLOTS = 2 ** 18;
+const SLOTS = 2 ** 17;
 
 /** Only the stem depends on the language, so a wrongly detected language costs little. */
 export function featuresOf({ form, stem }: Word, language: Language): string[] {

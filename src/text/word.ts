@@ -18,7 +18,7 @@ export interface Word {
   serial: number;
 }
 
-export const WORDS_CACHED = 40_000;
+export const WORDS_CACHED = 30_000;
 /** Longer words are read by their start. */
 const LONGEST_WORD = 40;
 const STEMMERS = { en: 'english', es: 'spanish', fr: 'french', it: 'italian' };
