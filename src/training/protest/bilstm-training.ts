@@ -6,7 +6,7 @@ import { prepareEmbedded, withCapitals, type BilstmConfig } from '../../papers/p
 import { fit, type Objective } from '../loop.js';
 import { tokenLoss } from '../papers/losses.js';
 import { ON_CPU } from '../papers/setup.js';
-import { DEFAULT_ENCODER, loadPretrained } from '../pretrained.js';
+import { loadPretrained } from '../pretrained.js';
 import { shuffled } from '../random.js';
 import { tagsOf } from './entities.js';
 import { remembered, withFewerNegatives, type TaggerTrainer } from './tagging.js';
@@ -16,13 +16,15 @@ const PAPERS = { units: 512, learningRate: 1e-3, epochs: 30, batchTokens: 1600 }
 const FEWEST_BATCHES = 8;
 /** The rows are frozen and cost no training time, so far more are kept than `accurate` can afford. */
 const PIECES = 100_000;
-/** The encoder's upper layers were tuned to embed whole sentences, and say less about each token. */
+/** That of the shipped `accurate`, before its fine-tuning. */
+const ENCODER = 'FacebookAI/xlm-roberta-base';
+/** Half of the encoder, at half its cost. */
 const LAYERS = 6;
 
 export const trainTagger: TaggerTrainer = async (tf, { labels, training, score }, settings) => {
   const defaults = settings.paperSettings ? PAPERS : OURS;
   const {
-    encoder: source = DEFAULT_ENCODER,
+    encoder: source = ENCODER,
     vocabulary: pieces = PIECES,
     layers = LAYERS,
     units = defaults.units,
