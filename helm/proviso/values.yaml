@@ -111,7 +111,7 @@ autoscaling:
   # KEDA also stops at the number of partitions.
   maxReplicas: 12
   # KEDA asks for one pod for each recordsPerSecond x backlogSeconds records of lag. See docs/operations.md.
-  recordsPerSecond: 1300
+  recordsPerSecond: 1200
   backlogSeconds: 30
   # Few, large steps, as each is a rebalance.
   behavior:

@@ -23,12 +23,7 @@ const LAYERS = 6;
 
 export const trainTagger: TaggerTrainer = async (tf, { labels, training, score }, settings) => {
   const defaults = settings.paperSettings ? PAPERS : OURS;
-  const {
-    encoder: source = ENCODER,
-    vocabulary: pieces = PIECES,
-    layers = LAYERS,
-    units = defaults.units,
-  } = settings;
+  const { encoder: source = ENCODER, vocabulary: pieces = PIECES, layers = LAYERS, units = defaults.units } = settings;
   const sentences = training.map(withCapitals);
   const pretrained = await loadPretrained({ source, sentences, pieces, layers, capitals: labels.bio !== null });
   const frozen = quantize(pretrained.weights);
